@@ -1,0 +1,91 @@
+"""What a reader hands to the checker: hypotheses and claims as terms, with their places."""
+
+from __future__ import annotations
+
+import re
+from bisect import bisect_right
+from dataclasses import dataclass, field
+from enum import Enum
+from functools import cached_property
+from typing import NamedTuple
+
+from symverify.terms.core import Term
+
+
+class Place(NamedTuple):
+    """A stretch of the source, as character offsets."""
+
+    start: int
+    end: int
+
+
+NOWHERE = Place(0, 0)
+
+
+class Unread(Exception):
+    """Some source was not understood."""
+
+    def __init__(self, cause: str, place: Place) -> None:
+        super().__init__(cause)
+        self.cause, self.place = cause, place
+
+
+@dataclass(frozen=True)
+class Source:
+    path: str
+    text: str
+
+    @cached_property
+    def _starts(self) -> list[int]:
+        return [0, *(match.end() for match in re.finditer("\n", self.text))]
+
+    def position(self, offset: int) -> tuple[int, int]:
+        """Line and column, both from 1."""
+        line = bisect_right(self._starts, offset)
+        return line, offset - self._starts[line - 1] + 1
+
+    def line(self, number: int) -> str:
+        start = self._starts[number - 1]
+        end = self.text.find("\n", start)
+        return self.text[start : end if end >= 0 else None]
+
+
+class Role(Enum):
+    ASSUMED = "assumed"  # proofs may use it, and a counterexample must meet it
+    DEFINITION = "definition"  # already unfolded wherever it is used; it must have a value
+    CAUTION = "caution"  # possibly meant, so only a counterexample must meet it
+    DOUBT = "doubt"  # not read, or only in part: no step that it may bear on is refuted
+
+
+@dataclass(frozen=True, eq=False)
+class Hypothesis:
+    role: Role
+    formula: Term
+    place: Place
+    reading: str  # how it was understood or, for a doubt, why it was not
+    about: frozenset[Term] | None = None  # the variables a doubt mentions; None means any
+
+
+@dataclass(eq=False)
+class Claim:
+    """One step: a single relation of a chain, or a property of a function."""
+
+    place: Place
+    sign: int  # the offset of the relation sign or the property
+    formula: Term | None = None
+    hypotheses: tuple[Hypothesis, ...] = ()
+    sides: tuple[Term, Term] | None = None
+    relation: str = ""
+    problem: Unread | None = None
+    previous: Claim | None = None  # the step before it in the same chain
+    tentative: str = ""  # why it may not be meant as it was read; then it is never refuted
+    induction: bool = False
+    is_theorem: bool = False
+
+
+@dataclass
+class Document:
+    source: Source
+    claims: list[Claim] = field(default_factory=list)  # in the order in which to check them
+    hypotheses: list[Hypothesis] = field(default_factory=list)  # in the order of the text
+    warnings: list[Unread] = field(default_factory=list)

@@ -1,0 +1,166 @@
+"""Real numbers for evaluation: an exact rational where possible, else a rigorous enclosure."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+from flint import arb, fmpq
+
+from symverify.kernel.polynomial import MAX_BITS
+from symverify.terms.core import TooLarge
+
+
+class Unsure(Exception):
+    """The enclosures, or what the kernel knows of the model, do not settle the question."""
+
+
+class Undefined(Exception):
+    """A term certainly has no value. The arguments are the cause and the term at fault."""
+
+
+class Span:
+    """Some real number in [low, high]. The ends are exact binary numbers or infinite."""
+
+    __slots__ = ("high", "low")
+
+    def __init__(self, low: arb, high: arb) -> None:
+        if low.is_nan() or high.is_nan():
+            raise Unsure
+        self.low = low.lower() if low.is_finite() else arb.neg_inf()
+        self.high = high.upper() if high.is_finite() else arb.pos_inf()
+
+    def __add__(self, other: Real) -> Span:
+        other = span(other)
+        return Span(self.low + other.low, self.high + other.high)
+
+    def __neg__(self) -> Span:
+        return Span(-self.high, -self.low)
+
+    def __sub__(self, other: Real) -> Span:
+        return self + -other
+
+    def __rsub__(self, other: Real) -> Span:
+        return -self + other
+
+    def __mul__(self, other: Real) -> Real:
+        if isinstance(other, fmpq) and not other:
+            return other
+        other = span(other)
+        ends = [_times(x, y) for x in (self.low, self.high) for y in (other.low, other.high)]
+        return Span(min(low for low, _ in ends), max(high for _, high in ends))
+
+    __radd__ = __add__
+    __rmul__ = __mul__
+
+
+Real = fmpq | Span
+ANYTHING = Span(arb.neg_inf(), arb.pos_inf())
+
+
+def _times(x: arb, y: arb) -> tuple[arb, arb]:
+    if x.is_zero() or y.is_zero():
+        return arb(0), arb(0)
+    if x.is_finite() and y.is_finite():
+        return (x * y).lower(), (x * y).upper()
+    end = arb.pos_inf() if (x > 0) == (y > 0) else arb.neg_inf()
+    return end, end
+
+
+def span(x: Real) -> Span:
+    return x if isinstance(x, Span) else Span(arb(x), arb(x))
+
+
+def is_positive(x: Real) -> bool:
+    """Whether x > 0; raises Unsure if the enclosure allows both answers."""
+    if isinstance(x, fmpq):
+        return x > 0
+    if x.low > 0 or x.high <= 0:
+        return x.low > 0
+    raise Unsure
+
+
+def is_zero(x: Real) -> bool:
+    if isinstance(x, fmpq):
+        return not x
+    if x.low > 0 or x.high < 0 or (x.low.is_zero() and x.high.is_zero()):
+        return x.low.is_zero()
+    raise Unsure
+
+
+def _increasing(function: Callable[[arb], arb], x: Real) -> Span:
+    x = span(x)
+    ends = [function(end) if end.is_finite() else end for end in (x.low, x.high)]
+    return Span(*ends)
+
+
+def inverse(x: Real) -> Real:
+    if is_zero(x):
+        raise Undefined("division by zero")
+    if isinstance(x, fmpq):
+        return 1 / x
+    return Span(*(1 / end if end.is_finite() else arb(0) for end in (x.high, x.low)))
+
+
+def maximum(x: Real, y: Real) -> Real:
+    try:
+        return x if is_positive(x - y) else y
+    except Unsure:
+        x, y = span(x), span(y)
+        return Span(max(x.low, y.low), max(x.high, y.high))
+
+
+def absolute(x: Real) -> Real:
+    return abs(x) if isinstance(x, fmpq) else maximum(maximum(x, -x), fmpq(0))
+
+
+def exp(x: Real) -> Real:
+    return fmpq(1) if x == 0 else maximum(_increasing(arb.exp, x), fmpq(0))
+
+
+def log(x: Real) -> Real:
+    if not is_positive(x):
+        raise Undefined("the logarithm of a number that is not positive")
+    return fmpq(0) if x == 1 else _increasing(arb.log, x)
+
+
+def floor(x: Real) -> Real:
+    if isinstance(x, fmpq):
+        return fmpq(x.floor())
+    result = _increasing(arb.floor, x)
+    if result.low == result.high and abs(result.low) < 2**4000:
+        return result.low.fmpq()
+    return result
+
+
+def power(base: Real, exponent: Real) -> Real:
+    if isinstance(exponent, fmpq) and exponent.q == 1:
+        return _whole_power(base, int(exponent.p))
+    if is_positive(-base):
+        if isinstance(exponent, fmpq):
+            raise Undefined("a root or fractional power of a negative number")
+        raise Unsure
+    if isinstance(exponent, fmpq) and exponent.q <= 64:
+        return _whole_power(_root(base, int(exponent.q)), int(exponent.p))
+    if is_zero(base):
+        if is_positive(exponent):
+            return fmpq(0)
+        raise Undefined("zero to a negative power") if is_positive(-exponent) else Unsure
+    return exp(exponent * log(base))
+
+
+def _root(x: Real, degree: int) -> Real:
+    if isinstance(x, fmpq) and (guess := fmpq(x.p.root(degree), x.q.root(degree))) ** degree == x:
+        return guess
+    return _increasing(lambda end: end if end.is_zero() else end.root(degree), x)
+
+
+def _whole_power(base: Real, exponent: int) -> Real:
+    if exponent < 0:
+        return _whole_power(inverse(base), -exponent)
+    if not exponent:
+        return fmpq(1)
+    if exponent.bit_length() > 200:
+        raise TooLarge("an exponent has too many digits")
+    if isinstance(base, fmpq) and exponent * (base.height_bits() - 1) <= MAX_BITS:
+        return base**exponent if abs(base) != 1 or exponent % 2 else fmpq(1)
+    return _increasing(lambda end: end**exponent, base if exponent % 2 else absolute(base))

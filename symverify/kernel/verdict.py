@@ -1,0 +1,87 @@
+"""The only place where a step is called proved, conditional or refuted."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from enum import StrEnum
+from typing import Any
+from weakref import WeakSet
+
+from flint import fmpq
+
+from symverify.kernel.evaluate import decide
+from symverify.kernel.meaning import assumption, obligation, plain
+from symverify.kernel.model import Bowl, Box, Model, Table
+from symverify.kernel.rules import RULES, Rejected, Theorem
+from symverify.terms.core import INTEGER, Sort, Term
+
+
+class Status(StrEnum):
+    PROVED = "proved"
+    REFUTED = "refuted"
+    CONDITIONAL = "conditional"
+    UNKNOWN = "unknown"
+    UNREAD = "unread"
+
+
+_replayed: WeakSet[Theorem] = WeakSet()
+
+
+def replay(theorem: Theorem) -> None:
+    """Apply every rule again to its recorded arguments, and compare what comes out."""
+    stack, seen = [theorem], set[Theorem]()
+    while stack:
+        node = stack.pop()
+        if node in _replayed or node in seen:
+            continue
+        seen.add(node)
+        assumptions, statement = RULES[node.rule](*node.arguments)
+        if statement is not node.statement or assumptions != node.assumptions or statement.loose:
+            raise Rejected(f"the rule '{node.rule}' does not give {node.statement!r}")
+        stack.extend(node.premises())
+    _replayed.update(seen)
+
+
+def judge_proof(
+    claim: Term, hypotheses: Sequence[Term], theorem: Theorem, unproved: Sequence[Term] = ()
+) -> Status:
+    """`unproved` are earlier claims; a proof that leans on one is only conditional."""
+    replay(theorem)
+    if theorem.statement is not obligation(claim):
+        raise Rejected("the proof is of another statement")
+    extra = theorem.assumptions - set(map(assumption, hypotheses))
+    if not extra <= set(map(plain, unproved)):
+        raise Rejected("the proof assumes more than the hypotheses")
+    return Status.CONDITIONAL if extra else Status.PROVED
+
+
+def judge_counterexample(
+    claim: Term, hypotheses: Sequence[Term], model: Model, digits: int
+) -> Status:
+    if not all(_fits(value, variable.sort, model) for variable, value in model.items()):
+        raise Rejected("a value is not of its variable's sort")
+    if decide(claim, model, digits) in (True, None):
+        return Status.UNKNOWN
+    holds = all(decide(hypothesis, model, digits) is True for hypothesis in hypotheses)
+    return Status.REFUTED if holds else Status.UNKNOWN
+
+
+def _fits(value: Any, sort: Sort, model: Model) -> bool:
+    if sort.kind == "set":
+        return isinstance(value, Box) and sort.inner != INTEGER
+    if sort.kind == "symbol":
+        return isinstance(value, Table) and all(
+            _bowl_fits(entry, sort, model) if isinstance(entry, Bowl) else _fits(entry, sort.inner, model)
+            for entry in (value.otherwise, *value.entries.values())
+        )
+    if sort.dimension is None:
+        return isinstance(value, fmpq) and (value.q == 1 or sort != INTEGER)
+    size = sort.dimension.data if sort.dimension.op == "num" else model.get(sort.dimension)
+    exact = isinstance(value, tuple) and all(isinstance(x, fmpq) for x in value)
+    return exact and len(value) >= 1 and len(value) == size
+
+
+def _bowl_fits(bowl: Bowl, sort: Sort, model: Model) -> bool:
+    point = sort.domains[bowl.place].sort.inner
+    parts = [v[0] if point.is_scalar and len(v) == 1 else v for v in (bowl.centre, bowl.slope)]
+    return sort.inner.kind == "real" and all(_fits(part, point, model) for part in parts)

@@ -1,0 +1,363 @@
+"""What a hypothesis introduces: variables, sets, sequences, functions and definitions."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+from symverify.document import Place, Role, Unread
+from symverify.kernel.normal import normal
+from symverify.read import binders, calls, names, relations
+from symverify.read.binders import Binder, Statement
+from symverify.read.elaborate import Elaborator
+from symverify.read.phrases import Frame
+from symverify.read.scope import Broken, Defined, Extent, Scope, has_extremum, ranged
+from symverify.read.syntax import Node, cover
+from symverify.terms import binding
+from symverify.terms import build as b
+from symverify.terms.core import INTEGER, REAL, Sort, Term
+from symverify.terms.printing import show, show_sort
+
+
+class Declarer:
+    """Introduces names into `scope`, under the quantifiers of `frame`."""
+
+    def __init__(self, scope: Scope, frame: Frame, place: Place, *, is_let: bool) -> None:
+        self.scope, self.frame, self.place, self.is_let = scope, frame, place, is_let
+        self.reader = frame.reader
+        self.introduced: list[str] = []  # as a reading says them
+
+    def enter(self, key: str, entry: Term | Defined) -> None:
+        self.scope.names[key] = self.reader.scope.names[key] = entry
+
+    def name_of(self, node: Node) -> names.Name | None:
+        """The name that an expression is, with its indices; None if it is anything more."""
+        lone = node.only
+        if lone is None or lone.kind != "name":
+            return None
+        known = names.split(lone, self.reader.scope)
+        if known.key in self.reader.scope.names and known.rest.is_bare and not known.indices:
+            return known
+        name = names.split(lone, self.reader.scope, declaring=True)
+        return name if name.rest.is_bare else None
+
+    def existing(self, name: names.Name) -> Term | Defined | None:
+        """What a name already means, unless this hypothesis introduces it anew."""
+        entry = self.reader.scope.names.get(name.key)
+        if isinstance(entry, Broken) and not self.is_let:
+            calls.lookup(self.reader, name)
+        return None if isinstance(entry, Broken) else entry
+
+    def is_bound(self, name: names.Name) -> bool:
+        return any(self.reader.scope.names.get(name.key) is x.variable for x in self.frame.bound)
+
+    def introduce(self, name: names.Name, sort: Sort, domains: tuple[Term, ...] = (), *, stated: bool = True) -> None:
+        """Make sure that a name is declared. If `stated`, the text gives its sort outright."""
+        old, indices = self.existing(name), [self.reader.term(index) for index in name.indices]
+        if indices or domains:
+            sort = b.symbol_sort([b.space(INTEGER)] * len(indices) + list(domains), sort, len(indices))
+        is_variable = isinstance(old, Term) and old.op == "var"
+        fits = isinstance(old, Term) and is_variable and (sort.accepts(old.sort) or not stated)
+        if isinstance(old, Term) and old in self.scope.dimensions.values() and old.data[1] == 0:
+            fits = old.sort == sort or not self.is_let  # d need not be the dimension any more
+        if old is None or (self.is_let and not fits and not self.is_bound(name)):
+            if old is not None and not is_variable:
+                cause = f"{name.text} was defined before, and is taken to be a new name from here on"
+                self.scope.doubt(cause, self.place, None if not stated else frozenset())
+            old = self.scope.new(name.text, sort)
+            self.enter(name.key, old)
+            self.introduced.append(_declaration(name.text, sort))
+        if indices and isinstance(old, Term) and old.op == "var":
+            self._extend(old, indices)
+
+    def _extend(self, symbol: Term, indices: list[Term]) -> None:
+        domains = {binder.variable: binder for binder in self.frame.bound}
+        slots = tuple(b.var("#index", INTEGER, k) for k in range(len(indices)))
+        table, spans, exact = {}, [], True
+        for slot, index in zip(slots, indices, strict=True):
+            own = [variable for variable in domains if variable in index.free]
+            shift = calls.offset(own[0], index) if len(own) == 1 else None
+            if not own:
+                spans.append((index, index))
+                exact &= not index.free
+            elif shift is None or own[0] in table or domains[own[0]].domain.op not in ("range", "space"):
+                raise Unread("a subscript must be an index plus a constant here", self.place)
+            else:
+                ends = domains[own[0]].domain.args or (b.UNBOUNDED, b.UNBOUNDED)
+                low, high = (e if e is b.UNBOUNDED or not shift else normal(b.add(e, b.num(shift))).term() for e in ends)
+                table[own[0]] = b.sub(slot, b.num(shift)) if shift else slot
+                spans.append((low, high))
+                exact &= domains[own[0]].exact
+        inside = b.both(*(b.make("in", s, b.integers(*span)) for s, span in zip(slots, spans, strict=True)))
+        condition = binding.replace(b.both(inside, self.frame.condition), table)
+        if not condition.free.isdisjoint(domains):
+            raise Unread("the range of this subscript depends on another quantifier", self.place)
+        if len(slots) == 1 and self.frame.condition is b.TRUE:
+            self.scope.extend(symbol, ranged(slots[0], *spans[0], exact=exact))
+        else:
+            self.scope.extend(symbol, Extent(slots, condition, None, exact))
+
+    def signature(self, statement: Statement) -> None:
+        """`f : C \\times R \\to R`."""
+        _, source, target = statement.chain.args
+        parts: list[list[Node]] = [[]]
+        for factor in source.factors:
+            parts += [[]] if factor.text == "x" and factor.kind == "operator" else []
+            parts[-1] += [factor] * (factor.kind != "operator")
+        if any(len(part) != 1 for part in parts):
+            raise Unread("expected a set, or a product of sets", source.place)
+        domains = tuple(self.set(part[0]) for part in parts)
+        values = self.set(target)
+        for subject in statement.subjects:
+            name = self.name_of(subject)
+            if name is None:
+                raise Unread("expected the name of a function", subject.place)
+            self.introduce(name, values.sort.inner, domains)
+            if values.op != "space":
+                points = [self.scope.new("x", domain.sort.inner) for domain in domains]
+                args = [*map(self.reader.term, name.indices), *points]
+                formula = b.make("in", calls.apply(calls.lookup(self.reader, name), args, guarded=False), values)
+                for point, domain in reversed(list(zip(points, domains, strict=True))):
+                    formula = binding.forall(point, domain, formula)
+                self.assume(formula)
+
+    def set(self, node: Node) -> Term:
+        """A set, keeping any dimension that it brings in."""
+        for part in node.walk():
+            if part.kind == "space" and part.text == "R":
+                Elaborator(self.scope).set(part)
+        for name, size in self.scope.dimensions.items():
+            self.reader.scope.names.setdefault(name, size)
+        return self.reader.set(node)
+
+    def assume(self, formula: Term) -> None:
+        formula = self.frame.close(formula)
+        self.scope.link_entries(formula, self.place)
+        parts = [show(part) for part in b.conjuncts(formula)]
+        self.scope.note(Role.ASSUMED, formula, self.place, "; ".join(self.introduced + parts))
+        self.introduced = []
+
+    def relation(self, statement: Statement, sort: Sort | None) -> None:
+        """Any relation. Its undeclared plain names are reals, or of the sort that the prose says."""
+        kinds, operands = statement.relations, statement.chain.args
+        subjects = [self.name_of(subject) for subject in statement.subjects]
+        if kinds == [r"\subseteq"] and all(subjects):
+            return self._subsets(statement)
+        if kinds and set(kinds) <= {"=", ":="} and not statement.tail and self._definitions(statement, sort):
+            return None
+        is_special = len(kinds) == 1 and kinds[0] in (r"\in", "=", ":=") and relations.is_special_set(operands[1])
+        if is_special or kinds == [r"\in"]:
+            return self._members(statement, sort, is_special)
+        sort = INTEGER if statement.tail else sort
+        # "Let 0 < eta <= 1/L" is about eta; an L that was defined before keeps its meaning.
+        about = binders.candidates(statement)
+        for node in (*statement.subjects, *operands[1:]):
+            name = self.name_of(node)
+            is_subject = node in statement.subjects and len(kinds) == 1 and self.is_let
+            if name and (self.existing(name) is None or is_subject or (self.is_let and name.key in about)):
+                if name.key != "e" or node in statement.subjects:
+                    is_own = name.key in about or is_subject or not kinds or len(kinds) > 1
+                    self.introduce(name, sort if sort and is_own else REAL, stated=bool(sort and is_own))
+        return self.assume(relations.conjunction(self.reader, statement) if kinds else b.TRUE)
+
+    def _subsets(self, statement: Statement) -> None:
+        whole = self.set(statement.chain.args[1])
+        for subject in statement.subjects:
+            name = self.name_of(subject)
+            if name is None or name.indices or whole.sort.inner == INTEGER:
+                raise Unread("only single sets of reals or vectors are supported", subject.place)
+            self.introduce(name, whole.sort)
+        self.assume(b.TRUE if whole.op == "space" else relations.conjunction(self.reader, statement))
+
+    def _members(self, statement: Statement, sort: Sort | None, is_special: bool) -> None:
+        target = statement.chain.args[1]
+        if target.only is not None and target.only.kind == "space" and target.only.text == "N" and target.only.is_bare:
+            return self._naturals(statement)
+        if is_special:
+            for part in target.walk():
+                if part.kind == "space":
+                    self.set(part)
+            element = relations.special_set(self.reader, target)[0].sort.inner
+        else:
+            element = self.set(target).sort.inner
+        formulas = []
+        for subject in statement.subjects:
+            if (name := self.name_of(subject)) is not None:
+                is_whole = not is_special and self.reader.set(target).op == "space"
+                stated = is_whole or not element.is_scalar or sort is not None
+                self.introduce(name, sort if sort and element.is_scalar else element, stated=stated)
+            formula = relations.membership(self.reader, self.reader.term(subject), target)
+            is_empty = formula.op == "in" and formula.args[1].op == "space" and name is not None
+            formulas += [] if is_empty and element.accepts(formula.args[0].sort) else [formula]
+        return self.assume(b.both(*formulas))
+
+    def _naturals(self, statement: Statement) -> None:
+        """Authors differ on whether 0 is natural: proofs allow it, counterexamples avoid it."""
+        for subject in statement.subjects:
+            if (name := self.name_of(subject)) is not None:
+                self.introduce(name, INTEGER)
+            value = self.reader.term(subject)
+            self.assume(b.both(b.make("integer", value), b.le(b.ZERO, value)))
+            self.scope.note(Role.CAUTION, self.frame.close(b.le(b.ONE, value)), self.place)
+
+    def _definitions(self, statement: Statement, sort: Sort | None) -> bool:
+        """Read `name = ... = value` as definitions, if it is; otherwise leave it to be assumed."""
+        *heads, value = (*statement.subjects, *statement.chain.args[1:])
+        if relations.is_special_set(value):
+            return False
+        if len(heads) > 1 and not all(map(self.name_of, heads)):
+            if len(statement.subjects) > 1 or not self.define(heads[0], heads[1], sort):
+                return False
+            chain = replace(statement.chain, args=statement.chain.args[1:], links=statement.chain.links[1:])
+            cause = "only the first equation of this chain is read"
+            self.scope.doubt(cause, chain.place, frozenset())
+            return True
+        done = [self.define(head, value, sort) for head in reversed(heads)]
+        return all(done)
+
+    def define(self, head: Node, value: Node, sort: Sort | None) -> bool:
+        factors = head.factors
+        is_call = len(factors) == 2 and factors[1].kind == "group" and factors[1].text == "()" and factors[1].is_bare
+        name = self.name_of(factors[0]) if len(factors) == 1 or is_call else None
+        if name is None or self.is_bound(name):
+            return False
+        old = self.existing(name)
+        is_recursive = any(
+            names.split(node, self.reader.scope, declaring=bool(name.indices)).key == name.key
+            for node, _ in names.free_names(value)
+        )
+        is_defined = isinstance(old, Defined) or (old is not None and old.op == "named")
+        is_unused = is_call and isinstance(old, Term) and bool(old.sort.domains) and not self.scope.is_mentioned(old)
+        is_new = old is None or (self.is_let and (is_defined or is_unused))
+        if name.indices and not is_call:
+            return self._entry(name, value, is_new, is_recursive)
+        if is_recursive and is_new and old is not None:
+            raise Unread(f"{name.text} is defined in terms of itself; give the new value a new name", self.place)
+        if not is_new or is_recursive:
+            return False
+        if is_call:
+            return self._function(name, factors[1].args, value, old)
+        lone = value.only
+        is_set = lone is not None and (lone.kind == "space" or (lone.kind == "group" and (len(lone.args) > 1 or bool(lone.args[0].links))))
+        is_set &= lone is None or "angle" not in lone.text
+        body = self.set(value) if is_set else self.reader.term(value)
+        if any(binder.variable in body.free for binder in self.frame.bound):
+            raise Unread(f"{name.text} has no subscript or argument for the quantifier", self.place)
+        use = b.named(name.text, 0, [], body)
+        self.enter(name.key, use)
+        self._record(use, body)
+        if sort == INTEGER and body.sort != INTEGER:
+            self.assume(b.make("integer", use))
+        return True
+
+    def _record(self, use: Term, body: Term, scope: str = "") -> None:
+        """Note a definition. To name an infimum is to say that it is finite."""
+        role = Role.ASSUMED if has_extremum(body) and not scope and use.sort.is_value else Role.DEFINITION
+        formula = self.frame.close(b.eq(use, use)) if use.sort.is_value and not scope else b.TRUE
+        self.scope.link_entries(formula, self.place)
+        self.scope.note(role, formula, self.place, f"{show(use)} := {show(body)}{scope}")
+
+    def _entry(self, name: names.Name, value: Node, is_new: bool, is_recursive: bool) -> bool:
+        """`a_1 = 0`, `D_t = ...` for all t, or a recurrence."""
+        indices = [self.reader.term(index) for index in name.indices]
+        is_formula = len(set(indices)) == len(indices) and all(i.op == "var" for i in indices)
+        if is_formula and is_new and not is_recursive:
+            return self._function(name, (), value, None)
+        old = self.existing(name)
+        if isinstance(old, Defined) and not self.is_let:
+            return False
+        if not isinstance(old, Term):
+            self.introduce(name, REAL if is_recursive and not self._vector_in(value) else self._sort_of(value, is_recursive))
+        symbol = calls.lookup(self.reader, name)
+        if not isinstance(symbol, Term):
+            return False
+        is_single = len(indices) == 1 and indices[0].op == "num"
+        is_open = old is None or symbol in self.scope.unlinked
+        self._extend(symbol, indices)
+        if not (is_single and is_open):
+            return False
+        if (symbol, indices[0]) in self.scope.entries and not self.is_let:
+            return False
+        body = self.reader.term(value)
+        body = b.zero(symbol.sort.inner) if body is b.ZERO else body
+        use, entry = b.named(name.text, 1, indices, body), b.make("app", symbol, *indices)
+        others = [e for e in self.scope.unlinked.get(symbol, ()) if e.args[0] is not entry]
+        self.scope.entries[symbol, indices[0]] = use
+        self.scope.unlinked[symbol] = (*others, *[b.eq(entry, body)] * symbol.sort.inner.accepts(body.sort))
+        self._record(use, body)
+        return True
+
+    def _vector_in(self, value: Node) -> Sort | None:
+        entries = [self.reader.scope.names.get(names.split(n, self.reader.scope).key) for n, _ in names.free_names(value)]
+        sorts = [e.sort.element or e.sort for e in entries if isinstance(e, Term)]
+        sorts += [d.sort.inner for e in entries if isinstance(e, Term) for d in e.sort.domains]
+        return next((sort for sort in sorts if sort.kind == "vector"), None)
+
+    def _sort_of(self, value: Node, is_recursive: bool) -> Sort:
+        sort = (self._vector_in(value) if is_recursive else None) or self.reader.term(value).sort
+        return REAL if sort == INTEGER else sort
+
+    def _function(self, name: names.Name, arguments: tuple[Node, ...], value: Node, old: Term | Defined | None) -> bool:
+        written = [names.bare_name(node) for node in (*name.indices, *arguments)]
+        if not all(written) or len(set(written)) < len(written):
+            return False
+        vector = self._vector_in(value) or next((b.vector_sort(d) for d in self.scope.dimensions.values()), None)
+        try:
+            return self._parametrised(name, [str(w) for w in written], value, old, vector or REAL)
+        except Unread:
+            if vector is None:
+                raise
+            return self._parametrised(name, [str(w) for w in written], value, old, REAL)
+
+    def _parametrised(self, name: names.Name, written: list[str], value: Node, old: Term | Defined | None, guess: Sort) -> bool:
+        reader, bound = Elaborator(self.reader.inner().scope, guess), list[Binder]()
+        stated = {binder.variable.data[0]: binder for binder in self.frame.bound}
+        for place, parameter in enumerate(written):
+            if parameter not in stated:
+                if isinstance(old, Term) and len(old.sort.domains) == len(written):
+                    domain, exact = old.sort.domains[place], True
+                elif place < len(name.indices):
+                    domain, exact = b.space(INTEGER), False
+                else:
+                    domain, exact = binders.inferred(reader, parameter, [value], False, value), False
+                stated[parameter] = Binder(self.scope.new(parameter, domain.sort.inner), domain, exact)
+                reader.scope.names[parameter] = stated[parameter].variable
+            bound.append(stated.pop(parameter))
+        body = reader.term(value)
+        if any(binder.variable in body.free for binder in stated.values()) or not body.sort.is_value:
+            raise Unread(f"{name.text} has no subscript or argument for the quantifier", self.place)
+        variables, domains, exact = zip(*bound, strict=True)
+        entry = Defined(name.text, len(name.indices), variables, domains, body, self.frame.condition, all(exact))
+        self.enter(name.key, entry)
+        scope = ", ".join(f"{show(x)} in {show(domain)}" for x, domain, _ in bound)
+        self._record(calls.apply(entry, variables, guarded=False), body, f" for {scope}")
+        if not all(exact[len(name.indices) :]):
+            self.scope.guessed.add(name.text)
+        return True
+
+
+def _declaration(name: str, sort: Sort) -> str:
+    if sort.kind == "set":
+        return f"{name} is a subset of {show_sort(sort.inner)}"
+    if sort.kind != "symbol":
+        return f"{name} in {show_sort(sort)}"
+    arguments = " x ".join(map(show, sort.domains[sort.indices :]))
+    if not arguments:
+        return f"{name} is a sequence in {show_sort(sort.inner)}"
+    return f"{name}{' is a family' * bool(sort.indices)} : {arguments} -> {show_sort(sort.inner)}"
+
+
+def listed(statement: Statement) -> tuple[Node, Node, Node] | None:
+    """For `a_1, ..., a_n`: a generic entry, whose index is the name `#k`, and the two ends."""
+    subjects = statement.subjects
+    if not any(map(binders.is_dots, subjects)):
+        return None
+    entries = [subject.only for subject in subjects]
+    first = entries[0]
+    scripts = [(e.sub or (e.sup.only.args[0] if e.sup and e.sup.only and e.sup.only.args else None)) if e else None for e in entries]
+    is_alike = first is not None and all(e and e.text in (first.text, "dots") for e in entries)
+    if first is None or not is_alike or scripts[0] is None or len(subjects) > 4:
+        raise Unread("expected a list such as a_1, \\dots, a_n", cover(*subjects))
+    index = Node("name", first.place, "#k")
+    ends = [script or subject for script, subject in zip(scripts, subjects, strict=True)]
+    generic = replace(first, sub=index) if first.sub else replace(first, sup=Node("group", first.place, "()", (index,)))
+    return generic, index, Node("list", first.place, args=tuple(ends))

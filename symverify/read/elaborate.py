@@ -1,0 +1,350 @@
+"""A syntax tree to a typed term, in a scope."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+
+from flint import fmpq, fmpz
+
+from symverify.document import Place, Role, Unread
+from symverify.read import binders, calls, names
+from symverify.read.scope import Scope
+from symverify.read.syntax import BIG, MATRICES, Node, cover
+from symverify.terms import build as b
+from symverify.terms.binding import lam
+from symverify.terms.core import INTEGER, REAL, Sort, SortError, Term
+from symverify.theory.domains import negated
+
+_OR_MORE = b.interval(b.ZERO, b.UNBOUNDED)
+_POSITIVE = b.interval(b.ZERO, b.UNBOUNDED, (False, False))
+
+
+@contextmanager
+def typed(place: Place) -> Iterator[None]:
+    """Report a sort error at a place."""
+    try:
+        yield
+    except SortError as error:
+        raise Unread(f"type error: {error}", place) from None
+
+
+def decimal(text: str) -> fmpq:
+    whole, _, fraction = text.partition(".")
+    return fmpq(fmpz(whole + fraction), fmpz(10) ** len(fraction))
+
+
+class Elaborator:
+    def __init__(self, scope: Scope, guess: Sort | None = None) -> None:
+        self.scope = scope
+        self.guess = guess  # the sort for a bound name that nothing else tells about
+
+    def inner(self) -> Elaborator:
+        """For reading under a binder: names bound there are gone afterwards."""
+        return Elaborator(replace(self.scope, names=dict(self.scope.names)), self.guess)
+
+    def matching(self, term: Term, other: Term) -> Term:
+        """`term`, with 0 read as the zero vector beside a vector."""
+        return b.zero(other.sort) if term is b.ZERO and other.sort.kind == "vector" else term
+
+    def term(self, node: Node) -> Term:
+        if node.kind in ("list", "chain") and len(node.args) == 1:
+            return self.term(node.args[0])
+        if node.kind == "list":
+            raise Unread("expected one term, not a list", node.place)
+        if node.kind == "chain":
+            raise Unread(f"'{node.links[0].text}' cannot stand inside a term", node.links[0].place)
+        return self.sum(list(node.args)) if node.kind == "sum" else self.product([node], [])
+
+    def sum(self, terms: list[Node]) -> Term:
+        place, parts = cover(*terms), []
+        while terms:
+            term = terms.pop(0)
+            with typed(term.place):
+                value = self.product(list(term.args), terms)
+                parts.append(b.neg(value) if term.text == "-" else value)
+        vector = next((part for part in parts if not part.sort.is_scalar), b.ZERO)
+        with typed(place):
+            return b.add(*(self.matching(part, vector) for part in parts))
+
+    def product(self, factors: list[Node], later: list[Node]) -> Term:
+        """Consume the factors, and those of the `later` terms that a big operator runs on to."""
+        place, parts = cover(*factors), list[Term]()
+        row: Term | None = None  # a transposed vector that waits for its partner
+        operator = ""
+        while factors:
+            node = factors[0]
+            if node.kind == "operator":
+                if node.text == "-":
+                    parts.append(b.num(-1))
+                elif not (parts or row) or operator:
+                    raise Unread("a term is missing before this sign", node.place)
+                operator = operator if node.text == "-" else node.text
+                factors.pop(0)
+                continue
+            if node.kind == "number" and not operator and parts and parts[-1].op == "num":
+                if node.is_bare and len(parts) == 1 and parts[0].sort == INTEGER:
+                    raise Unread("two numbers stand side by side", node.place)
+            value, is_row = self.factor(factors, later)
+            with typed(Place(place.start, node.place.end)):
+                if operator == "/":
+                    self._refuse_ambiguous(node, factors)
+                    parts = [b.div(b.mul(*parts or [b.ONE]), value)]
+                elif row is not None and not value.sort.is_scalar and not is_row:
+                    parts, row = [*parts, b.inner(row, value)], None
+                elif is_row and row is None and all(part.sort.is_scalar for part in parts):
+                    row = value
+                elif is_row:
+                    raise Unread(f"this product is a matrix, and {MATRICES}", node.place)
+                elif operator == "*" and parts and value.sort.kind == b.mul(*parts).sort.kind == "vector":
+                    parts = [b.inner(b.mul(*parts), value)]
+                else:
+                    parts.append(value)
+            operator = ""
+        if operator or not parts or row is not None:
+            cause = "a transposed vector needs a vector after it" if row else "a term is missing"
+            raise Unread(cause, place)
+        with typed(place):
+            return b.mul(*parts)
+
+    def _refuse_ambiguous(self, divisor: Node, rest: list[Node]) -> None:
+        if rest and rest[0].kind != "operator":
+            cause = "ambiguous: a/bc may mean a/(bc) or (a/b)c; add brackets or use \\frac"
+            raise Unread(cause, cover(divisor, rest[0]))
+
+    def factor(self, factors: list[Node], later: list[Node]) -> tuple[Term, bool]:
+        """The next factor with any arguments it takes, and whether it is transposed."""
+        node = factors.pop(0)
+        with typed(node.place):
+            if node.kind == "name" or node.text == "nabla":
+                value, node = calls.named(self, node, factors)
+            elif node.kind == "word" and node.text in BIG:
+                value, node = self._big(node, factors, later)
+            elif node.kind == "word":
+                value, node = self._function(node, factors)
+            else:
+                value, node = self._enclosed(node)
+            return self._scripts(value, node)
+
+    def _scripts(self, value: Term, node: Node) -> tuple[Term, bool]:
+        for script in (node.sub, node.sup):
+            if node.kind == "group" and script is not None and script.text == "+":
+                return b.make("max", value, b.ZERO), False
+        if node.sub is not None or node.primes:
+            raise Unread("this subscript or prime is not understood", node.place)
+        if node.sup is None:
+            return value, False
+        mark = names.spelling(node.sup) or getattr(node.sup.only, "text", "")
+        is_letter = mark == "T" and (not value.sort.is_scalar or "T" not in self.scope.names)
+        if mark == "top" or is_letter:
+            if is_letter and value.sort.is_scalar:
+                raise Unread("T is not declared", node.sup.place)
+            return value, not value.sort.is_scalar
+        exponent = self.term(node.sup)
+        if value is calls.EULER:
+            return b.make("exp", exponent), False
+        if exponent.op == "div" and all(arg.op == "num" for arg in exponent.args) and exponent.args[1].data:
+            exponent = b.num(exponent.args[0].data / exponent.args[1].data)
+        return b.power(value, exponent), False
+
+    def _enclosed(self, node: Node) -> tuple[Term, Node]:
+        if node.kind == "number":
+            return b.num(decimal(node.text)), node
+        if node.kind == "frac" and any(n.factors[:1] and n.factors[0].text == "partial" for n in node.args):
+            raise Unread("write a derivative as f'(x) or \\nabla f(x)", node.place)
+        if node.kind == "frac" and all(n.factors[:1] and n.factors[0].text == "d" for n in node.args):
+            if len(node.args[1].factors) > 1:
+                raise Unread("write a derivative as f'(x) or \\nabla f(x)", node.place)
+        if node.kind in ("symbol", "space", "sign"):
+            causes = {"dots": "write the terms as a \\sum or \\prod, not with dots"}
+            causes["infty"] = "infinity is not a number here"
+            raise Unread(causes.get(node.text, "this cannot stand in a term"), node.place)
+        args = [self.term(arg) for arg in node.args]
+        match node.kind, node.text, len(args):
+            case "frac", _, _:
+                return b.div(*args), node
+            case "binom", _, _:
+                n, k, rest = (b.make("factorial", x) for x in (*args, b.sub(*args)))
+                inside = b.both(b.le(b.ZERO, args[1]), b.le(args[1], args[0]))
+                return b.guard(b.div(n, b.mul(k, rest)), inside, exact=False), node
+            case "factorial", _, _:
+                return b.make("factorial", args[0]), node
+            case "root", _, 1:
+                return b.power(args[0], b.HALF), node
+            case "root", _, _:
+                is_literal = args[1].op == "num" and args[1].data > 0
+                root = b.power(args[0], b.num(1 / args[1].data) if is_literal else b.div(b.ONE, args[1]))
+                # An odd root of a negative number may be meant, so it is no counterexample.
+                return b.guard(root, b.le(b.ZERO, args[0]), exact=False), node
+            case "bars", _, _:
+                if node.sub is not None and names.spelling(node.sub) != "2":
+                    raise Unread("only the Euclidean norm is supported", node.sub.place)
+                return b.norm(args[0]), replace(node, sub=None)
+            case "group", r"\langle\rangle", 2:
+                return b.inner(self.matching(*args), self.matching(*args[::-1])), node
+            case "group", r"\lfloor\rfloor", 1:
+                return b.make("floor", args[0]), node
+            case "group", r"\lceil\rceil", 1:
+                return b.neg(b.make("floor", b.neg(args[0]))), node
+            case "group", "()" | "[]" | "{}" | r"\{\}", 1:
+                return args[0], node
+        raise Unread("expected one term in these brackets", node.place)
+
+    def _function(self, node: Node, factors: list[Node]) -> tuple[Term, Node]:
+        if not factors or factors[0].kind == "operator":
+            raise Unread(f"\\{node.text} has no argument", node.place)
+        first = factors[0]
+        if first.kind == "group" and first.text in ("()", "[]", r"\{\}", "{}"):
+            after = factors.pop(0)
+            argument = self.term(replace(after, sub=None, sup=None, primes=0))
+        else:
+            after, (argument, _) = replace(node, sub=None, sup=None), self.factor(factors, [])
+            is_followed = bool(factors) and factors[0].kind not in ("operator", "word")
+            if is_followed or (argument is b.ONE and factors and factors[0].text == "/"):
+                cause = f"ambiguous: put the argument of \\{node.text} in brackets"
+                raise Unread(cause, cover(node, factors[0]))
+        value = b.make(node.text, argument)
+        if node.sub is not None and node.text == "log":
+            value = b.div(value, b.make("log", self.term(node.sub)))
+        if node.sup is not None:
+            exponent = self.term(node.sup)
+            if exponent.op != "num" or exponent.data < 2 or node.text != "log":
+                raise Unread(f"this power of \\{node.text} is ambiguous", node.place)
+            value = b.power(value, exponent)
+        return value, after
+
+    def _big(self, node: Node, factors: list[Node], later: list[Node]) -> tuple[Term, Node]:
+        if node.text.startswith("arg"):
+            raise Unread(f"\\{node.text} is a set: write 'x \\in \\{node.text}'", node.place)
+        if node.sub is None and node.text in ("max", "min"):
+            if not factors or factors[0].kind != "group" or len(factors[0].args) < 2:
+                raise Unread(f"\\{node.text} needs a list in brackets, or a range", node.place)
+            group = factors.pop(0)
+            return b.make(node.text, *map(self.term, group.args)), group
+        functions = self.abstraction(node, factors, later)
+        op = {"min": "inf", "max": "sup"}.get(node.text, node.text)
+        bound, value = functions
+        for variable, domain, exact in reversed(bound):
+            function = lam(variable, domain, value, keep_name=True)
+            value = b.make(op, function)
+            if op != node.text and domain.op not in ("range", "finite"):
+                attained = b.make("has_min", function if op == "inf" else negated(function))
+                value = b.guard(value, attained)
+            if not exact and op in ("sum", "prod") and domain.op != "range":
+                raise Unread("give the limits of this sum", node.place)
+        return value, replace(node, sub=None, sup=None)
+
+    def abstraction(
+        self, node: Node, factors: list[Node], later: list[Node]
+    ) -> tuple[list[binders.Binder], Term]:
+        """The variables of a big operator and its body, which is the rest of its term and runs on
+        to the last later term that mentions one of them."""
+        if node.sub is None or not factors:
+            raise Unread(f"\\{node.text} needs a range and a body", node.place)
+        own = names.bound_by(node)
+        reach = [k + 1 for k, t in enumerate(later) if any(names.mentions(n, t) for n in own)]
+        if reach and any(set(own) & set(names.bound_by(f)) for t in later[: reach[-1]] for f in t.args):
+            reach = [k for k in reach if k <= _first_rebinding(own, later)]
+        body = [Node("term", cover(*factors), "+", tuple(factors)), *later[: max(reach, default=0)]]
+        del factors[:], later[: len(body) - 1]
+        reader, is_sum = self.inner(), node.text in ("sum", "prod")
+        script = node.sub if node.sub.kind == "list" else Node("list", node.place, args=(node.sub,))
+        bound: list[binders.Binder] = []
+        for statement in binders.statements(script):
+            if node.sup is not None and statement.relations == ["="] and not statement.tail:
+                if node.sup.only is not None and node.sup.only.text == "infty":
+                    raise Unread("infinite sums and products are not supported", node.sup.place)
+                domain = b.integers(self.term(statement.chain.args[1]), self.term(node.sup))
+                for name in own:
+                    reader.scope.names[name] = index = self.scope.new(name, INTEGER)
+                    bound.append(binders.Binder(index, domain))
+            elif node.sup is None:
+                bound += binders.bind(reader, statement, body, integer=is_sum)
+            else:
+                raise Unread("expected limits such as _{t=1}^n", node.place)
+        if [binder.variable.data[0] for binder in bound] != own:
+            raise Unread("this range is not understood", node.sub.place)
+        return bound, reader.sum(body)
+
+    def listed_range(self, items: Sequence[Node]) -> Term:
+        """`1, ..., n`, `0, 1, ..., n` or `1, 2, ...`."""
+        dots = [k for k, item in enumerate(items) if binders.is_dots(item)]
+        start = [self.term(item) for item in items[: dots[0]]] if len(dots) == 1 else []
+        steps = [calls.offset(x, y) for x, y in zip(start, start[1:], strict=False)]
+        if not start or len(items) > dots[0] + 2 or any(step != 1 for step in steps):
+            raise Unread("expected consecutive integers, as in 1, \\dots, n", cover(*items))
+        with typed(cover(*items)):
+            return b.integers(start[0], self.term(items[-1]) if items[dots[0] + 1 :] else b.UNBOUNDED)
+
+    def set(self, node: Node) -> Term:
+        lone = node.only
+        with typed(node.place):
+            if lone is not None and lone.kind == "space":
+                return self._space(lone)
+            if lone is not None and lone.kind == "group" and lone.is_bare:
+                return self._bracketed_set(lone)
+            if lone is not None and lone.kind == "name":
+                value = self.term(lone)
+                if value.sort.kind == "set":
+                    return value.args[0] if value.op == "named" else value
+        raise Unread("expected a set", node.place)
+
+    def _space(self, node: Node) -> Term:
+        limit = "" if node.sub is None else _text(node.sub)
+        if node.text == "N" and node.is_bare:
+            raise Unread("\\mathbb{N} may or may not have 0: write 'integers n \\ge 1'", node.place)
+        if node.text == "R" and node.sup is None and limit in ("", "+", "++"):
+            return {"": b.space(REAL), "+": _OR_MORE, "++": _POSITIVE}[limit]
+        if node.text == "Z" and node.is_bare:
+            return b.space(INTEGER)
+        if node.text != "R" or node.sub is not None or node.sup is None or node.sup.kind == "sign":
+            raise Unread("this set is not understood; state its bounds as inequalities", node.place)
+        if any(part.text == "x" and part.kind == "operator" for part in node.sup.walk()):
+            raise Unread(MATRICES, node.place)
+        return b.space(b.vector_sort(self._dimension(node.sup)))
+
+    def _dimension(self, node: Node) -> Term:
+        name, scope = names.bare_name(node), self.scope
+        if name is None or (name not in scope.dimensions and name in scope.names):
+            size = self.term(node)
+            size = size.args[0] if size.op == "named" else size
+            if size.sort != INTEGER or size.op not in ("var", "num") or (size.op == "num" and size.data < 1):
+                raise Unread("a dimension must be a positive integer or its name", node.place)
+        else:
+            size = scope.dimensions.get(name) or b.var(name, INTEGER)
+        if name is not None and name not in scope.dimensions:
+            scope.dimensions[name] = size
+            scope.names.setdefault(name, size)
+            scope.note(Role.ASSUMED, b.le(b.ONE, size), node.place)
+        return size
+
+    def _bracketed_set(self, node: Node) -> Term:
+        items = node.args
+        if node.text == r"\{\}":
+            if any(map(binders.is_dots, items)):
+                return self.listed_range(items)
+            if len(items) == 1 and {":", r"\mid"} & {link.text for link in items[0].links}:
+                return calls.comprehension(self, items[0])
+            return b.make("finite", *map(self.term, items))
+        if node.text == "[]" and len(items) == 1:
+            return b.integers(b.ONE, self.term(items[0]))
+        if len(items) != 2 or node.text not in ("()", "[]", "(]", "[)"):
+            raise Unread("expected a set", node.place)
+        ends = [
+            b.UNBOUNDED if _text(item) == infinite else self.term(item)
+            for item, infinite in zip(items, ("-infty", "infty"), strict=True)
+        ]
+        return b.interval(ends[0], ends[1], (node.text[0] == "[", node.text[1] == "]"))
+
+
+def _text(node: Node) -> str:
+    parts = (n.text for n in node.walk() if n.kind != "term" or n.text == "-")
+    return "".join(parts)
+
+
+def _first_rebinding(own: list[str], later: list[Node]) -> int:
+    """A later term that binds the index anew owns the terms after it."""
+    return next(k for k, t in enumerate(later) if any(set(own) & set(names.bound_by(f)) for f in t.args))
+
+

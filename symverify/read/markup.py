@@ -1,0 +1,136 @@
+"""The page: a Markdown or LaTeX source as a stream of words, formulas and structure."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from symverify.document import Place
+
+
+class Piece(NamedTuple):
+    """`kind` is one of: word, inline, display, break, heading, theorem, proof, other, end-theorem,
+    end-proof, aside, macro, unclosed, include. A formula's place is that of its contents."""
+
+    kind: str
+    text: str
+    place: Place
+    level: int = 0
+
+
+_THEOREMS = "theorem|lemma|proposition|corollary|claim|fact|thm|lem|prop|cor"
+_OTHERS = "definition|remark|example|worked example|exercise|assumption"
+_DISPLAYS = "equation|align|alignat|flalign|gather|multline|eqnarray|displaymath|aligned"
+_SECTIONS = ("part", "chapter", "section", "subsection", "subsubsection")
+_PARAGRAPH = r"(?!\n[ \t]*\n)"
+
+_SHARED = {
+    "environment": rf"\\begin\{{(?P<env>(?:{_DISPLAYS})\*?)\}}.*?\\end\{{(?P=env)\}}",
+    "display": r"\$\$(?P<dollars>(?:[^$\\]|\\.|\$(?!\$))*+)\$\$|\\\[(?P<brackets>.*?)\\\]",
+    "inline": rf"\\\((?P<round>(?:{_PARAGRAPH}.)*?)\\\)|\$`(?P<ticks>[^`]*)`\$"
+    r"|\$(?!\d[^$]*+(?:(?<=\s)\$|\$\d))"  # "$5 and $10" is money
+    rf"(?P<dollar>(?:{_PARAGRAPH}(?:[^$\\]|\\.))++)\$",
+    "unclosed": rf"\$\$|\$(?!\d)|\\\[|\\\(|\\begin\{{(?:{_DISPLAYS})\*?\}}",
+    "macro": r"\\(?:(?:re)?newcommand|providecommand|def|DeclareMathOperator"
+    r"|DeclarePairedDelimiter)(?![a-zA-Z])",
+    "theorem": rf"\\begin\{{(?:{_THEOREMS})\*?\}}(?:\[[^\]]*\])?",
+    "end_theorem": rf"\\end\{{(?:{_THEOREMS})\*?\}}",
+    "proof": r"\\begin\{proof\}(?:\[[^\]]*\])?",
+    "end_proof": r"\\end\{proof\}|[∎□■]|\bQ\.?E\.?D\b\.?|\\qed\b",
+    "break_": r"\n[ \t]*(?=\n)|\\item\b|\\(?:begin|end)\{[^}\n]*\}|\\par\b",
+    "skip": r"\\(?:label|ref|eqref|cref|Cref|autoref|cite[a-z]*|url|vspace|hspace)\*?"
+    r"(?:\[[^\]]*\])?\{[^}]*\}|\\[a-zA-Z]+|\\[^\n]|(?i:\b(?:i\.e|e\.g|cf|eq|resp|w\.r\.t)\.)",
+    "word": r"\d+(?:\.\d+)?|[^\W\d_]+(?:['’]s)?|[.,;:?!()]",
+}
+_LABEL = r"(?:[ ~]+[\dA-Z][\d.]*?)?(?:[ ]*\([^)\n]*\))?"
+_MARKDOWN = {
+    "ignored": r"\A---\n.*?\n---\n|^[ ]*(?P<fence>```+|~~~+)(?!math\b).*?(?:^[ ]*(?P=fence)|\Z)"
+    r"|<!--(?!\s*sv:).*?(?:-->|\Z)",
+    "aside": r"<!--\s*sv:(?P<said>.*?)(?:-->|\Z)",
+    "fenced": r"^[ ]*```math\n(?P<block>.*?)```",
+    "code": r"(?<!\$)(?P<tick>`+)[^`\n]+(?P=tick)",
+    "marker": r"^[ >]*(?P<depth>#*)[ ]*(?P<bold>[*_]*)"
+    rf"(?P<title>(?=[A-Z])(?i:{_THEOREMS}|proof|{_OTHERS}))"
+    rf"(?:{_LABEL}| of [^.:*\n]*)(?:[*_]*[.:](?!\d)[*_]*|[*_]+{_LABEL}[.:]?|[ ]*$)",
+    "heading": r"^[ ]{0,3}(?P<hashes>#{1,6})(?:[ \t][^\n]*)?$"
+    r"|(?:\A|(?<=\n\n))\w[^\n]*\n(?P<rule>=+|--+)[ ]*$",
+    "bullet": r"^[ \t]*(?:[-*+]|\d+\.)[ \t]",
+}
+_LATEX = {
+    "ignored": r"\\begin\{(?P<raw>verbatim|lstlisting|minted|comment|tikzpicture)\}.*?"
+    r"\\end\{(?P=raw)\}|\\iffalse\b.*?\\fi\b|\\verb(?P<bar>\W).*?(?P=bar)"
+    r"|%(?![% ]*sv:)[^\n]*|\\end\{document\}.*",
+    "aside": r"%[% ]*sv:(?P<said>[^\n]*)",
+    "heading": rf"\\(?P<section>{'|'.join(_SECTIONS)})\*?(?:\[[^\]]*\])?"
+    r"\{(?:[^{}]|\{[^{}]*\})*\}",
+    "include": r"\\(?:input|include)\b\s*\{[^}]*\}",
+}
+
+
+def _compile(table: dict[str, str]) -> re.Pattern[str]:
+    pattern = "|".join(f"(?P<{name}>{body})" for name, body in (table | _SHARED).items())
+    return re.compile(pattern, re.DOTALL | re.MULTILINE)
+
+
+_PATTERNS = {False: _MARKDOWN, True: _LATEX}
+_ASIDE_IN_FORMULA = re.compile(_LATEX["aside"])
+_QED = re.compile(r"\s*(?:\\(?:hfill|q?quad)\s*)?\\(?:square|blacksquare|Box|qed)\s*")
+_BODIES = ("dollars", "brackets", "round", "ticks", "dollar", "block")
+_MACRO_PART = re.compile(r"\*|#\d|(?<![}\]])\s*\\[a-zA-Z]+|[ ]*\[[^\]\n]*\]|[ ]*(?P<brace>\{)")
+_INSIDE_GROUP = re.compile(r"(?:[^{}\\]|\\.)*+(?P<brace>[{}])", re.DOTALL)
+
+
+def scan(text: str, is_latex: bool, start: int = 0, end: int | None = None) -> Iterator[Piece]:
+    pattern, end = _compile(_PATTERNS[is_latex]), len(text) if end is None else end
+    while match := pattern.search(text, start, end):
+        kind, place, start = str(match.lastgroup), Place(*match.span()), match.end()
+        if kind in ("environment", "display", "inline", "fenced"):
+            yield from _formula(text, match, is_latex)
+        elif kind == "aside":
+            yield Piece("aside", "", Place(*match.span("said")))
+        elif kind == "marker":
+            title = match["title"].lower()
+            role = "theorem" if re.fullmatch(_THEOREMS, title) else "other"
+            if match["depth"] and title != "proof":
+                yield Piece("heading", "", place, len(match["depth"]))
+            yield Piece("proof" if title == "proof" else role, title, place)
+        elif kind == "heading":
+            yield Piece(kind, "", place, _level(match, is_latex))
+        elif kind == "macro":
+            start = _after_groups(text, start, end)
+            yield Piece(kind, text[place.start : start], Place(place.start, start))
+        elif kind not in ("ignored", "skip", "code"):
+            name = "break" if kind == "bullet" else kind.rstrip("_").replace("_", "-")
+            yield Piece(name, match[0], place)
+
+
+def _level(match: re.Match[str], is_latex: bool) -> int:
+    if is_latex:
+        return _SECTIONS.index(match["section"]) + 1
+    return len(match["hashes"]) if match["hashes"] else 1 + match["rule"].startswith("-")
+
+
+def _formula(text: str, match: re.Match[str], is_latex: bool) -> Iterator[Piece]:
+    groups = match.groupdict()
+    group = next((name for name in _BODIES if groups.get(name) is not None), 0)
+    body, place = match[group], Place(*match.span(group))
+    if _QED.fullmatch(body):
+        yield Piece("end-proof", "", place)
+        return
+    if not is_latex and text[text.rfind("\n", 0, place.start) + 1 :][:4].lstrip().startswith(">"):
+        body = re.sub(r"\n[ ]*>", lambda quote: quote[0].replace(">", " "), body)
+    for aside in _ASIDE_IN_FORMULA.finditer(text, *place):
+        yield Piece("aside", "", Place(*aside.span("said")))
+    yield Piece("inline" if match.lastgroup == "inline" else "display", body, place)
+    if re.search(r"\\(?:square|blacksquare)\s*\Z", body):
+        yield Piece("end-proof", "", place)
+
+
+def _after_groups(text: str, start: int, end: int) -> int:
+    """Where a macro definition ends: after its name and the bracketed groups that follow it."""
+    depth = 0
+    while part := (_INSIDE_GROUP if depth else _MACRO_PART).match(text, start, end):
+        start = part.end()
+        depth += {"{": 1, "}": -1}.get(part["brace"], 0)
+    return start

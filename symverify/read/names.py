@@ -1,0 +1,131 @@
+"""Names as written: which scripts belong to the name, and where a name is free."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import NamedTuple
+
+from symverify.read.scope import Scope
+from symverify.read.syntax import BIG, Node
+
+
+class Name(NamedTuple):
+    key: str  # in the scope
+    text: str  # for printing
+    indices: tuple[Node, ...]
+    rest: Node  # with only the scripts that are not part of the name
+
+
+def spelling(node: Node) -> str | None:
+    """The text of a script that could be a label, such as `w`, `*` or `max`."""
+    parts = node.factors
+    if parts and all(p.kind in ("name", "word", "sign", "number") and p.is_bare for p in parts):
+        return "".join(part.text for part in parts)
+    return "dagger" if node.only is not None and node.only.text == "dagger" else None
+
+
+def _is_label(script: Node) -> bool:
+    lone = script.only
+    if lone is None or not lone.is_bare:
+        return False
+    return lone.kind in ("sign", "word") or lone.text in ("dagger", "opt", "best", "new", "avg")
+
+
+def split(node: Node, scope: Scope, *, declaring: bool = False) -> Name:
+    """Tell a name's labels from its indices, exponent and derivative marks."""
+    text, indices = node.text, tuple[Node, ...]()
+    if node.sup is not None and _is_label(node.sup):
+        text, node = f"{text}^{spelling(node.sup)}", replace(node, sup=None)
+    key = text
+    if node.sub is not None:
+        label = f"{text}_{spelling(node.sub)}"
+        if label in scope.names or _is_label(node.sub) or (declaring and _is_new_label(node.sub, scope)):
+            key = text = label
+        else:
+            key, indices = key + "_", node.sub.args if node.sub.kind == "list" else (node.sub,)
+        node = replace(node, sub=None)
+    if node.sup is not None and not indices:
+        lone = node.sup.only
+        is_bracketed = lone is not None and lone.kind == "group" and lone.text in ("()", "[]")
+        known = scope.names.get(key + "^")
+        if lone is not None and is_bracketed and (declaring or known is not None):
+            key, indices, node = key + "^", lone.args, replace(node, sup=None)
+    marks = "'" * node.primes
+    if marks and (key + marks in scope.names or declaring):
+        key, text, node = key + marks, text + marks, replace(node, primes=0)
+    return Name(key, text, indices, node)
+
+
+def _is_new_label(script: Node, scope: Scope) -> bool:
+    """Whether a subscript is made of names that are no integers here, as in D_w."""
+    parts = script.factors
+    if not parts or spelling(script) is None or any(part.kind != "name" for part in parts):
+        return False
+    entries = [scope.names.get(part.text) for part in parts]
+    return not any(getattr(entry, "sort", None) and entry.sort.kind == "integer" for entry in entries)  # type: ignore[union-attr]
+
+
+def bare_name(node: Node) -> str | None:
+    """The name that an expression consists of, if it has no subscript and is no power."""
+    lone = node.only
+    if lone is None or lone.kind != "name" or lone.sub is not None:
+        return None
+    if lone.sup is not None and not _is_label(lone.sup):
+        return None
+    return lone.text + (f"^{spelling(lone.sup)}" if lone.sup else "") + "'" * lone.primes
+
+
+def bound_by(operator: Node) -> list[str]:
+    """The names that the subscript of a big operator binds."""
+    script = operator.sub
+    if operator.kind != "word" or operator.text not in BIG or script is None:
+        return []
+    names = []
+    for chain in script.args if script.kind == "list" else [script]:
+        operands = chain.args if chain.kind == "chain" else (chain,)
+        found = [bare_name(operand) for operand in operands]
+        middle = found[1:-1] if len(found) > 2 else found[:1] if found[0] else found[1:]
+        names += [name for name in middle if name]
+        if len(operands) > 1 and chain.links[0].text == "=":
+            break
+    return names
+
+
+def free_names(*nodes: Node) -> Iterator[tuple[Node, bool]]:
+    """Each name that no big operator binds, and whether it stands as an index or a limit."""
+    for node in nodes:
+        yield from _free(node, frozenset(), False)
+
+
+def _free(node: Node, bound: frozenset[str], is_index: bool) -> Iterator[tuple[Node, bool]]:
+    if node.kind == "name" and (node.sub is not None or bare_name(node) or node.text) not in bound:
+        yield node, is_index
+    if node.kind == "sum":
+        # A later term that mentions the index is part of the body, so it is bound there too.
+        for term in node.args:
+            yield from _free(term, bound, is_index)
+            bound = bound.union(*map(bound_by, term.args))
+        return
+    for child in node.args:
+        bound = bound.union(bound_by(child)) if node.kind == "term" else bound
+        yield from _free(child, bound, is_index or node.kind in ("factorial", "binom"))
+    is_sum = node.kind == "word" and node.text in ("sum", "prod")
+    if node.sub is not None:
+        yield from _free(node.sub, bound, is_index or is_sum or node.kind == "name")
+    if node.sup is not None:
+        lone = node.sup.only
+        is_bracketed = node.kind == "name" and lone is not None and lone.kind == "group"
+        yield from _free(node.sup, bound, is_index or is_sum or is_bracketed)
+
+
+def mentions(name: str, *nodes: Node) -> bool:
+    return any(_is(name, node) for node, _ in free_names(*nodes))
+
+
+def is_used_as_index(name: str, *nodes: Node) -> bool:
+    return any(_is(name, node) and is_index for node, is_index in free_names(*nodes))
+
+
+def _is(name: str, node: Node) -> bool:
+    return node.sub is None and (bare_name(node) or node.text) == name

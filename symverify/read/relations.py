@@ -1,0 +1,140 @@
+"""One relation of a chain as a formula."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from flint import fmpq
+
+from symverify.document import Unread
+from symverify.read import calls
+from symverify.read.binders import Statement
+from symverify.read.elaborate import Elaborator, decimal, typed
+from symverify.read.syntax import MATRICES, RANDOMNESS, Node, cover
+from symverify.read.tokens import Token
+from symverify.terms import build as b
+from symverify.terms.binding import forall, lam
+from symverify.terms.core import SortError, Term
+from symverify.theory.domains import negated
+
+_ORDER = {r"\le": "<=", "<": "<", r"\ge": ">=", ">": ">", "=": "=", ":=": "=", r"\ne": "!="}
+_UNSUPPORTED = dict.fromkeys((r"\preceq", r"\succeq", r"\prec", r"\succ"), MATRICES)
+_UNSUPPORTED[r"\sim"] = RANDOMNESS
+
+
+class Relation(NamedTuple):
+    formula: Term
+    sign: str
+    sides: tuple[Term, Term] | None
+
+
+def compare(sign: str, left: Term, right: Term) -> Term:
+    if sign in ("=", "!="):
+        return b.eq(left, right) if sign == "=" else b.ne(left, right)
+    op = "le" if "=" in sign else "lt"
+    return b.make(op, left, right) if "<" in sign else b.make(op, right, left)
+
+
+def relation(reader: Elaborator, left: Node, link: Token, right: Node) -> Relation:
+    with typed(cover(left, right)):
+        if link.text in _ORDER and not is_special_set(right):
+            x, y = reader.term(left), reader.term(right)
+            x, y, sign = reader.matching(x, y), reader.matching(y, x), _ORDER[link.text]
+            return Relation(compare(sign, x, y), sign, (x, y))
+        if link.text == r"\approx":
+            return _approximation(reader, left, right)
+        if link.text in (r"\in", r"\notin"):
+            formula = membership(reader, reader.term(left), right)
+            return Relation(formula if link.text == r"\in" else b.make("not", formula), "in", None)
+        if link.text == r"\subseteq":
+            part, whole = reader.set(left), reader.set(right)
+            x = reader.scope.new("x", part.sort.inner)
+            return Relation(forall(x, part, b.make("in", x, whole)), "subset", None)
+    if link.text in _ORDER:
+        raise Unread("the right side is a set: write \\in", link.place)
+    raise Unread(_UNSUPPORTED.get(link.text, f"the relation {link.text} is not supported"), link.place)
+
+
+def conjunction(reader: Elaborator, statement: Statement) -> Term:
+    """All the relations of a chain, for each of its subjects."""
+    operands, links = statement.chain.args, statement.chain.links
+    if statement.tail:
+        domain = reader.listed_range([operands[1], *statement.tail])
+        with typed(statement.chain.place):
+            return b.both(*(b.make("in", reader.term(x), domain) for x in statement.subjects))
+    first = [relation(reader, subject, links[0], operands[1]) for subject in statement.subjects]
+    rest = [relation(reader, operands[k], links[k], operands[k + 1]) for k in range(1, len(links))]
+    return b.both(*(each.formula for each in first + rest))
+
+
+def is_special_set(node: Node) -> bool:
+    """Whether this is a subdifferential, an argmin or an argmax."""
+    terms = node.args if node.kind == "sum" else ()
+    return bool(terms) and terms[0].args[0].text in ("partial", "argmin", "argmax")
+
+
+def special_set(reader: Elaborator, node: Node) -> tuple[Term, Term | None, Term]:
+    """Its function, the point of a subdifferential, and a term that carries its domain guard."""
+    (first, *later), place = node.args, node.place
+    operator, *factors = first.args
+    if first.text == "-" or not factors:
+        raise Unread("expected a set", place)
+    if operator.text == "partial":
+        callee, args, rest = calls.call_parts(reader, factors.pop(0), factors)
+        if factors or later or rest.sup is not None:
+            raise Unread("sums and multiples of subdifferentials are not supported", place)
+        at = calls.varied(callee, operator, rest)
+        args = list(calls.apply(callee, args, guarded=False).args[1:])
+        return calls.section(reader, callee, args, at), args[at], calls.inside_domain(callee, args, args[at])
+    bound, body = reader.abstraction(operator, factors, later)
+    if len(bound) != 1 or later:
+        raise Unread("expected the argmin of one expression in one variable", place)
+    function = lam(bound[0].variable, bound[0].domain, body, keep_name=True)
+    return function if operator.text == "argmin" else negated(function), None, function
+
+
+def membership(reader: Elaborator, point: Term, node: Node) -> Term:
+    if not is_special_set(node):
+        domain = reader.set(node)
+        return b.make("in", b.zero(domain.sort.inner) if point is b.ZERO else point, domain)
+    function, base, guarded = special_set(reader, node)
+    point = b.zero(function.sort.inner) if point is b.ZERO else point
+    if base is None:
+        return b.make("minimiser", point, function)
+    return b.make("subgradient", point, guarded, function)
+
+
+def _written_decimal(node: Node) -> tuple[fmpq, fmpq] | None:
+    """The value of a decimal such as -1.20 or 1.2 \\times 10^{-3}, and of its last digit's unit."""
+    if node.kind != "sum" or len(node.args) != 1:
+        return None
+    digits, *scale = node.args[0].args
+    if digits.kind != "number" or not digits.is_bare:
+        return None
+    factor = fmpq(-1 if node.args[0].text == "-" else 1)
+    if scale:
+        if len(scale) != 2 or scale[0].text not in "*x" or scale[1].text != "10" or not scale[1].sup:
+            return None
+        parts = [part for part in scale[1].sup.walk() if part.kind in ("term", "number")]
+        if parts[-1].kind != "number" or len(parts) > 2 or not parts[-1].text.isdigit() or len(parts[-1].text) > 5:
+            return None
+        factor *= fmpq(10) ** (int(parts[-1].text) * (-1 if parts[0].text == "-" else 1))
+    return decimal(digits.text) * factor, abs(factor) / 10 ** len(digits.text.partition(".")[2])
+
+
+def rounds_to(x: Term, value: fmpq, unit: fmpq) -> Term:
+    """That `value` is x rounded, or cut off, to a multiple of `unit`."""
+    if not x.sort.is_scalar:
+        raise SortError("only a scalar can be approximated by a decimal")
+    low = b.le(b.num(value - unit / 2), x) if value > 0 else b.lt(b.num(value - unit), x)
+    high = b.le(x, b.num(value + unit / 2)) if value < 0 else b.lt(x, b.num(value + unit))
+    return b.make("and", low, high)
+
+
+def _approximation(reader: Elaborator, left: Node, right: Node) -> Relation:
+    options = [(x, found) for x, y in ((left, right), (right, left)) if (found := _written_decimal(y))]
+    if not options:
+        raise Unread("\\approx needs a decimal on one side", cover(left, right))
+    exact, (value, unit) = max(options, key=lambda option: option[1][1])
+    sides = reader.term(left), reader.term(right)
+    return Relation(rounds_to(reader.term(exact), value, unit), "~", sides)

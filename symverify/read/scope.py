@@ -1,0 +1,162 @@
+"""The names and hypotheses in force at a point of a document."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from itertools import count
+
+from symverify.document import Hypothesis, Place, Role
+from symverify.kernel.normal import normal
+from symverify.terms import binding
+from symverify.terms import build as b
+from symverify.terms.core import Sort, Term, subterms
+
+
+@dataclass(frozen=True)
+class Defined:
+    """A sequence or function given by a formula in its parameters."""
+
+    name: str
+    indices: int
+    parameters: tuple[Term, ...]
+    domains: tuple[Term, ...]
+    body: Term
+    condition: Term = b.TRUE  # on the parameters, beyond lying in their domains
+    exact: bool = True  # whether the author gave the domains
+
+
+@dataclass(frozen=True)
+class Broken:
+    """A name whose declaration could not be read."""
+
+    place: Place
+
+
+Entry = Term | Defined | Broken
+
+
+@dataclass(frozen=True)
+class Extent:
+    """Some indices at which a declared sequence has entries."""
+
+    indices: tuple[Term, ...]
+    condition: Term
+    span: tuple[Term, Term] | None = None  # its ends, if it is one range
+    exact: bool = True  # whether an index outside it is certainly not meant
+
+
+@dataclass
+class Scope:
+    """A sequence's key ends in `_` or `^`, so that x, x_t and x^(k) are three names."""
+
+    names: dict[str, Entry] = field(default_factory=dict)
+    hypotheses: tuple[Hypothesis, ...] = ()
+    extents: dict[Term, tuple[Extent, ...]] = field(default_factory=dict)
+    entries: dict[tuple[Term, Term], Term] = field(default_factory=dict)  # as in a_1 = 0
+    unlinked: dict[Term, tuple[Term, ...]] = field(default_factory=dict)
+    dimensions: dict[str, Term] = field(default_factory=dict)
+    guessed: set[str] = field(default_factory=set)  # functions whose domain was not stated
+    serials: Iterator[int] = field(default_factory=lambda: count(1))
+
+    def child(self) -> Scope:
+        tables = ("names", "extents", "entries", "unlinked", "dimensions")
+        return replace(self, **{table: dict(getattr(self, table)) for table in tables})
+
+    def adopt(self, child: Scope) -> None:
+        vars(self).update(vars(child))
+
+    def new(self, name: str, sort: Sort) -> Term:
+        return b.var(name, sort, next(self.serials))
+
+    def note(self, role: Role, formula: Term, place: Place, reading: str = "") -> None:
+        self.hypotheses += (Hypothesis(role, formula, place, reading),)
+
+    def doubt(self, cause: str, place: Place, about: frozenset[Term] | None) -> None:
+        self.hypotheses += (Hypothesis(Role.DOUBT, b.TRUE, place, cause, about),)
+
+    def link_entries(self, formula: Term, place: Place) -> None:
+        """Entries given one by one are definitions until their sequence is used as a whole."""
+        for symbol in [s for s in self.unlinked if s in formula.free]:
+            for equation in self.unlinked.pop(symbol, ()):
+                self.link_entries(equation, place)
+                self.note(Role.ASSUMED, equation, place)
+
+    def extend(self, symbol: Term, extent: Extent) -> None:
+        kept = []
+        for known in self.extents.get(symbol, ()):
+            joined = _union(known, extent)
+            kept += [known] * (joined is None)
+            extent = joined or extent
+        self.extents[symbol] = (*kept, extent)
+
+    def with_extents(self, term: Term) -> Term:
+        """The term with each entry of a declared sequence guarded by the sequence's extent."""
+        seen: dict[Term, Term] = {}
+
+        def visit(node: Term) -> Term:
+            if node.free.isdisjoint(self.extents):
+                return node
+            if node not in seen and node.op == "lam":
+                variable = binding.fresh(node.sort.inner, node, name=node.data or "#")
+                parts = visit(node.args[0]), visit(binding.at(node, variable))
+                seen[node] = binding.lam(variable, *parts, keep_name=bool(node.data))
+            elif node not in seen:
+                seen[node] = self._guarded(b.rebuild(node, [visit(arg) for arg in node.args]))
+            return seen[node]
+
+        return visit(term)
+
+    def _guarded(self, term: Term) -> Term:
+        extents = self.extents.get(term.args[0], ()) if term.op == "app" else ()
+        options = [
+            binding.replace(e.condition, dict(zip(e.indices, term.args[1:], strict=False)))
+            for e in extents
+        ]
+        if not options or b.TRUE in options:
+            return term
+        return b.guard(term, b.either(*options), exact=all(e.exact for e in extents))
+
+    def is_mentioned(self, variable: Term) -> bool:
+        return any(variable in hypothesis.formula.free for hypothesis in self.hypotheses)
+
+
+def ranged(index: Term, low: Term, high: Term, *, exact: bool = True) -> Extent:
+    return Extent((index,), b.make("in", index, b.integers(low, high)), (low, high), exact)
+
+
+def _gap(start: Term, end: Term) -> int | None:
+    if b.UNBOUNDED in (start, end):
+        return None
+    value = normal(b.sub(end, start)).value
+    return None if value is None else int(value.p)
+
+
+def _union(first: Extent, second: Extent) -> Extent | None:
+    """One range for two, where they certainly overlap or touch."""
+    if first.span is None or second.span is None:
+        return None
+    offset = _gap(first.span[0], second.span[0])
+    if offset is None:
+        return None
+    (low, high), (start, end) = (first.span, second.span)[:: 1 if offset >= 0 else -1]
+    reach, growth = _gap(high, start), _gap(high, end)
+    if high is b.UNBOUNDED or (growth is not None and growth <= 0 and reach is not None):
+        end = high
+    elif offset == 0 and (end is b.UNBOUNDED or growth is not None):
+        end = high if growth is not None and growth < 0 else end
+    elif reach is None or reach > 1 or (growth is None and end is not b.UNBOUNDED):
+        return None
+    return ranged(first.indices[0], low, end, exact=first.exact and second.exact)
+
+
+def variables_of(entry: Entry | None) -> frozenset[Term]:
+    if isinstance(entry, Defined):
+        return entry.body.free - set(entry.parameters)
+    return entry.free if isinstance(entry, Term) else frozenset()
+
+
+def has_extremum(term: Term) -> bool:
+    return any(node.op in ("inf", "sup") for node in subterms(term))
+
+

@@ -1,0 +1,99 @@
+"""Words and formulas, grouped into sentences."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+
+from symverify.document import Place, Unread
+from symverify.read import displays
+from symverify.read.binders import Statement, statements
+from symverify.read.markup import Piece
+from symverify.read.syntax import RELATIONS, Node, cover, parse
+from symverify.read.tokens import Macros, Token, lex, tokenise
+
+
+@dataclass(eq=False)
+class Item:
+    """A word (in lower case), or one statement or expression of a formula (with no word)."""
+
+    word: str
+    place: Place
+    statement: Statement | None = None
+    problem: Unread | None = None
+    tokens: list[Token] = field(default_factory=list)
+    is_display: bool = False
+
+    @property
+    def is_math(self) -> bool:
+        return not self.word
+
+    @property
+    def signs(self) -> list[Token]:
+        """Its relation signs; for a formula that was not parsed, the first that it seems to have."""
+        if self.statement is not None:
+            return [link for link in self.statement.chain.links if link.text in RELATIONS]
+        depth = 0
+        for token in self.tokens:
+            depth += {"{": 1, "}": -1}.get(token.text, 0)
+            if depth <= 0 and token.text in RELATIONS | {r"\leq", r"\geq", r"\neq"}:
+                return [token]
+        return [token for token in self.tokens if token.text in RELATIONS][:1] if depth else []
+
+    @property
+    def nodes(self) -> tuple[Node, ...]:
+        return self.statement.nodes if self.statement else ()
+
+    def read(self) -> Statement:
+        if self.statement is None:
+            raise self.problem or Unread(f"expected a formula, not '{self.word}'", self.place)
+        return self.statement
+
+
+def span(items: list[Item]) -> Place:
+    return Place(items[0].place.start, items[-1].place.end)
+
+
+def formula_items(piece: Piece, source: str, macros: Macros, carried: list[Token]) -> list[Item]:
+    """`carried` is the last side of the display before, for one that opens with a relation."""
+    is_display = piece.kind == "display"
+    try:
+        parts = displays.segments(tokenise(piece.text, piece.place.start, macros), source)
+    except Unread as problem:
+        return [Item("", piece.place, None, problem, lex(piece.text, piece.place.start), is_display)]
+    items: list[Item] = []
+    for part in parts:
+        if isinstance(part, Piece):
+            items.append(Item(part.text.lower(), part.place, is_display=is_display))
+            continue
+        tokens = carried + part if is_display and not items and part[0].text in RELATIONS else part
+        try:
+            found = statements(parse(tokens))
+        except Unread as problem:
+            items += _salvaged(tokens, problem, is_display)
+            continue
+        for number, statement in enumerate(found):
+            place = cover(*statement.nodes)
+            items += [Item(",", place, is_display=is_display)] * (number > 0)
+            items.append(Item("", place, statement, None, tokens, is_display))
+    return items
+
+
+def _salvaged(tokens: list[Token], problem: Unread, is_display: bool) -> list[Item]:
+    """A chain with a bad side: each relation stands alone, so that the good ones are checked."""
+    cuts = [k for k in displays.outermost(tokens) if tokens[k].text in RELATIONS]
+    has_commas = any(tokens[k].text in ",:" for k in displays.outermost(tokens))
+    if len(cuts) < 2 or has_commas or not is_display:
+        return [Item("", cover(*tokens), None, problem, tokens, is_display)]
+    items, ends = [], [-1, *cuts, len(tokens)]
+    for start, end in zip(ends, ends[2:], strict=False):
+        link = tokens[start + 1 : end]
+        try:
+            items.append(Item("", cover(*link), statements(parse(link))[0], None, link, True))
+        except Unread as own:
+            items.append(Item("", cover(*link), None, own, link, True))
+    return items
+
+
+def last_side(item: Item) -> list[Token]:
+    cuts = [k for k in displays.outermost(item.tokens) if item.tokens[k].text in RELATIONS]
+    return item.tokens[cuts[-1] + 1 :] if cuts else []

@@ -1,0 +1,289 @@
+"""Tokens to a tree. Products stay flat lists: whether f(x) is a call depends on what f is."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+
+from symverify.document import Place, Unread
+from symverify.read.tokens import GREEK, Token
+
+RELATIONS = frozenset(
+    r"= := \le < \ge > \ne \in \notin \approx \subseteq \sim \preceq \succeq \prec \succ "
+    r"\equiv \iff \Leftrightarrow \lesssim \gtrsim \ll \gg \propto \simeq \asymp".split()
+)
+FUNCTIONS = frozenset({"log", "exp"})
+BIG = frozenset({"sum", "prod", "max", "min", "inf", "sup", "argmin", "argmax"})
+MAX_DEPTH = 60
+_DECORATIONS = {r"\bar": "bar", r"\hat": "hat", r"\tilde": "tilde", r"\bm": "bm"}
+_DECORATIONS |= {r"\mathcal": "cal", r"\vec": "vec", r"\check": "check"}
+_BRACKETS = {"(": ")]", "[": "])", r"\{": r"\}", r"\langle": r"\rangle"}
+_BRACKETS |= {r"\lfloor": r"\rfloor", r"\lceil": r"\rceil"}
+_ENDS = {")", "]", "}", r"\}", r"\rangle", r"\rfloor", r"\rceil", ",", ";", ":", r"\to", r"\mid"}
+_SYMBOLS = {r"\nabla", r"\partial", r"\infty", r"\dots", r"\top", r"\dagger"}
+_OPERATORS = {r"\cdot": "*", r"\times": "x", "*": "*", "/": "/"}
+RANDOMNESS = "randomness (expectations, probabilities, distributions) is not supported"
+MATRICES = "matrices are not supported"
+
+
+@dataclass(frozen=True)
+class Node:
+    """Kinds: sum (of terms), term (text is its sign; a flat list of factors and operators),
+    number, name, word (a function or big operator), symbol, operator, space (R, Z, N), group (text
+    is its brackets; args are chains), frac, binom, root, bars, factorial, sign (a lone + or *),
+    chain (operands; `links` has the relations between them)."""
+
+    kind: str
+    place: Place
+    text: str = ""
+    args: tuple[Node, ...] = ()
+    sub: Node | None = None
+    sup: Node | None = None
+    primes: int = 0
+    links: tuple[Token, ...] = field(default=())
+
+    def walk(self) -> Iterator[Node]:
+        yield self
+        for child in (*self.args, self.sub, self.sup):
+            if child is not None:
+                yield from child.walk()
+
+    @property
+    def factors(self) -> tuple[Node, ...]:
+        """The flat product that this is, if it is one without a sign."""
+        node = self
+        while node.kind in ("chain", "sum", "list") and len(node.args) == 1:
+            node = node.args[0]
+        if node.kind == "term":
+            return () if node.text == "-" else node.args
+        return () if node.kind in ("chain", "sum", "list") else (node,)
+
+    @property
+    def only(self) -> Node | None:
+        return self.factors[0] if len(self.factors) == 1 else None
+
+    @property
+    def is_bare(self) -> bool:
+        return self.sub is None and self.sup is None and not self.primes
+
+
+def cover(*nodes: Node | Token) -> Place:
+    return Place(min(n.place.start for n in nodes), max(n.place.end for n in nodes))
+
+
+def parse(tokens: list[Token]) -> Node:
+    """A `list` node: the comma-separated chains of a formula."""
+    parser = _Parser(tokens)
+    result = parser.chains()
+    if parser.next:
+        raise Unread(f"unexpected '{parser.next}'", parser.tokens[-1].place)
+    return result
+
+
+class _Parser:
+    def __init__(self, tokens: list[Token]) -> None:
+        self.tokens = tokens[::-1]
+        self.last = tokens[0]
+        self.bars: list[str] = []
+        self.depth = 0
+
+    @property
+    def next(self) -> str:
+        return self.tokens[-1].text if self.tokens else ""
+
+    def take(self) -> Token:
+        if not self.tokens:
+            raise Unread(f"the formula stops after '{self.last.text}'", self.last.place)
+        self.last = self.tokens.pop()
+        return self.last
+
+    def close(self, opening: Token, *closers: str) -> Token:
+        if self.next not in closers:
+            if self.next and self.next not in _ENDS:
+                raise Unread(f"unexpected '{self.next}'", self.tokens[-1].place)
+            raise Unread(f"this '{opening.text}' is never closed", opening.place)
+        return self.take()
+
+    def chains(self) -> Node:
+        items = [self.chain()]
+        while self.next in (",", ";"):
+            self.take()
+            items.append(self.chain())
+        return Node("list", cover(*items), args=tuple(items))
+
+    def chain(self) -> Node:
+        operands, links = [self.sum()], []
+        while self.next in RELATIONS or self.next in (":", r"\to", r"\mid"):
+            links.append(self.take())
+            operands.append(self.sum())
+        return Node("chain", cover(*operands), args=tuple(operands), links=tuple(links))
+
+    def sum(self) -> Node:
+        terms: list[Node] = []
+        while not terms or self.next in ("+", "-"):
+            signs = []
+            while self.next in ("+", "-"):
+                signs.append(self.take())
+            factors = self.factors()
+            sign = "-" if sum(token.text == "-" for token in signs) % 2 else "+"
+            terms.append(Node("term", cover(*signs, *factors), sign, tuple(factors)))
+        return Node("sum", cover(*terms), args=tuple(terms))
+
+    def ends_product(self) -> bool:
+        if self.next in ("|", r"\|"):
+            side = self.tokens[-1].side
+            return side == "right" or (not side and self.bars[-1:] == [self.next])
+        return self.next in _ENDS or self.next in RELATIONS or self.next in ("", "+", "-")
+
+    def factors(self) -> list[Node]:
+        factors = [self.scripted(self.atom())]
+        while True:
+            waiting = factors[-1].kind in ("operator", "word")
+            if waiting and self.next == "-" and factors[-1].text not in FUNCTIONS:
+                factors.append(Node("operator", self.take().place, "-"))
+            elif (waiting and self.next in ("|", r"\|")) or not self.ends_product():
+                factors.append(self.scripted(self.atom()))
+            else:
+                return factors
+
+    def scripted(self, node: Node) -> Node:
+        while self.next in ("_", "^", "'", "!"):
+            mark = self.take()
+            if mark.text == "'":
+                node = replace(node, primes=node.primes + 1)
+            elif mark.text == "!":
+                if node.kind == "factorial":
+                    raise Unread("a double factorial is not supported", mark.place)
+                node = Node("factorial", node.place, args=(node,))
+            elif (node.sub if mark.text == "_" else node.sup) is not None:
+                raise Unread(f"a second '{mark.text}' needs braces", mark.place)
+            elif mark.text == "_":
+                node = replace(node, sub=self.script())
+            else:
+                script = self.script()
+                if script.kind == "sign" and set(script.text) == {"'"}:
+                    node = replace(node, primes=node.primes + len(script.text))
+                else:
+                    node = replace(node, sup=script)
+            node = replace(node, place=cover(node, self.last))
+        return node
+
+    def script(self) -> Node:
+        ahead = [token.text for token in self.tokens[:-5:-1]]
+        for width in (1, 3, 4):
+            inside = ahead[:1] if width == 1 else ahead[1 : width - 1]
+            is_whole = width == 1 or (ahead[:1], ahead[width - 1 : width]) == (["{"], ["}"])
+            if is_whole and inside and set(inside) <= {"*", "+", "-", "'"}:
+                return Node("sign", cover(*(self.take() for _ in range(width))), "".join(inside))
+        if len(self.next) > 1 and self.next[0].isdigit():
+            hint = f"TeX raises or lowers only the first digit of {self.next}; put it in braces"
+            raise Unread(hint, self.tokens[-1].place)
+        return self.argument()
+
+    def argument(self) -> Node:
+        if len(self.next) > 1 and self.next[0].isdigit():  # \frac12
+            text, place, _ = self.take()
+            self.tokens.append(Token(text[1:], place))
+            return Node("number", place, text[0])
+        if self.next == "{":
+            return self.enclosed(self.take(), "}")
+        return self.atom()
+
+    def enclosed(self, opening: Token, *closers: str) -> Node:
+        self.depth += 1
+        if self.depth > MAX_DEPTH:
+            raise Unread(f"brackets are nested more than {MAX_DEPTH} deep", opening.place)
+        self.bars.append(opening.text)
+        inside = self.chains()
+        self.bars.pop()
+        self.depth -= 1
+        return replace(inside, place=cover(opening, self.close(opening, *closers)))
+
+    def spelled(self) -> str:
+        """The letters of an argument such as that of \\mathrm."""
+        if self.next != "{":
+            return self.take().text
+        opening, depth, letters = self.take(), 1, ""
+        while self.tokens:
+            text = self.take().text
+            depth += {"{": 1, "}": -1}.get(text, 0)
+            if not depth:
+                return letters
+            letters += "" if text in ("{", "}", r"\mathrm", r"\text") else text.lstrip("\\")
+        raise Unread("this brace is never closed", opening.place)
+
+    def atom(self) -> Node:
+        token = self.take()
+        text, place = token.text, token.place
+        if text[0].isascii() and (text[0].isdigit() or (text[0] == "." and len(text) > 1)):
+            return Node("number", place, text)
+        if (text.isalpha() and text.isascii()) or (text[0] == "\\" and text[1:] in GREEK):
+            return Node("name", place, text.lstrip("\\"))
+        if text in _OPERATORS:
+            return Node("operator", place, _OPERATORS[text])
+        if text in _SYMBOLS:
+            return Node("symbol", place, text[1:])
+        if text == "{":
+            return self.braced(token)
+        if text in _BRACKETS:
+            closers = _BRACKETS[text]
+            inside = self.enclosed(token, *(closers if text in "([" else [closers]))
+            return Node("group", inside.place, text + self.last.text, inside.args)
+        if text in ("|", r"\|") and token.side != "right":
+            return self.between_bars(token)
+        if text[0] == "\\":
+            return self.command(token)
+        raise Unread(f"unexpected '{text}'", place)
+
+    def braced(self, opening: Token) -> Node:
+        inside = self.enclosed(opening, "}")
+        lone = inside.only
+        if lone is not None and (lone.is_bare or self.next not in ("_", "^")):
+            return lone
+        # Braces do not show on the page, so a reader would not take them for brackets.
+        if lone is None and self.next in ("_", "^"):
+            raise Unread("a script on braces is set on their last symbol alone", inside.place)
+        return Node("group", inside.place, "{}", inside.args)
+
+    def between_bars(self, opening: Token) -> Node:
+        inside = self.enclosed(opening, opening.text)
+        lone = inside.only
+        if opening.text == "|" and lone and lone.kind == "bars" and lone.text == "|" and lone.is_bare:
+            return Node("bars", inside.place, r"\|", lone.args)  # ||x||
+        return Node("bars", inside.place, opening.text, (inside,))
+
+    def command(self, token: Token) -> Node:
+        name = token.text[1:]
+        if name in ("frac", "binom"):
+            args = self.argument(), self.argument()
+            return Node(name, cover(token, self.last), args=args)
+        if name == "sqrt":
+            degree = [self.enclosed(self.take(), "]")] if self.next == "[" else []
+            radicand = self.argument()
+            return Node("root", cover(token, self.last), args=(radicand, *degree))
+        if token.text in _DECORATIONS:
+            inside = self.argument().only
+            if inside is None or inside.kind != "name":
+                raise Unread(f"{token.text} must stand on a single name", cover(token, self.last))
+            text = inside.text + _DECORATIONS[token.text]
+            return replace(inside, text=text, place=cover(token, self.last))
+        if name == "mathbb":
+            letter = self.spelled()
+            if letter in ("R", "Z", "N"):
+                return Node("space", cover(token, self.last), letter)
+            cause = RANDOMNESS if letter in ("E", "P", "V") else f"unknown set \\mathbb{{{letter}}}"
+            raise Unread(cause, cover(token, self.last))
+        if name in ("mathrm", "text"):
+            name = self.spelled()
+            name = "log" if name == "ln" else name
+            if name not in {*FUNCTIONS, *BIG, "arg", "Var", "Cov", "Pr"} and name.isalnum():
+                return Node("name", cover(token, self.last), name)
+        if name == "arg" and self.next in (r"\min", r"\max"):
+            name += self.take().text[1:]
+        if name in FUNCTIONS or name in BIG:
+            return Node("word", cover(token, self.last), name)
+        if name in ("Var", "Cov", "Pr"):
+            raise Unread(RANDOMNESS, cover(token, self.last))
+        if token.text in RELATIONS or token.text in _ENDS:
+            raise Unread(f"a term is missing before '{token.text}'", token.place)
+        raise Unread(f"unknown command {token.text}", cover(token, self.last))

@@ -1,0 +1,139 @@
+"""Terms and their sorts.
+
+Terms are interned, so two terms are equal exactly when they are the same object. The one binder
+is `lam(domain, body)`; its variable is a de Bruijn index, so substitution cannot capture.
+"""
+
+from __future__ import annotations
+
+import zlib
+from collections.abc import Callable, Iterator
+from functools import wraps
+from typing import Any, NamedTuple, TypeVar
+from weakref import WeakValueDictionary
+
+T = TypeVar("T")
+
+
+class SortError(Exception):
+    """An operation was applied to the wrong kind of object, such as a vector plus a scalar."""
+
+
+class TooLarge(Exception):
+    """A computation would pass one of the stated limits."""
+
+
+class Sort(NamedTuple):
+    kind: str
+    dimension: Term | None = None  # of a vector
+    element: Sort | None = None  # of a set, or the result of a function
+    domains: tuple[Term, ...] = ()  # of a function symbol, a set for each argument
+    indices: int = 0  # how many leading arguments are written as subscripts
+
+    @property
+    def is_scalar(self) -> bool:
+        return self.kind in ("integer", "real")
+
+    @property
+    def is_value(self) -> bool:
+        return self.kind in ("integer", "real", "vector")
+
+    @property
+    def inner(self) -> Sort:
+        if self.element is None:
+            raise SortError(f"expected a set or a function, found {self.describe()}")
+        return self.element
+
+    def accepts(self, other: Sort) -> bool:
+        return self == other or (self.kind == "real" and other.kind == "integer")
+
+    def describe(self) -> str:
+        if self.dimension is not None:
+            return f"a vector in R^{self.dimension!r}"
+        if self.kind == "symbol":
+            return "a sequence" if self.indices == len(self.domains) else "a function"
+        return "a scalar" if self.is_scalar else f"a {self.kind}"
+
+
+INTEGER, REAL, FORMULA = Sort("integer"), Sort("real"), Sort("statement")
+
+SORTED = "sorted"
+"""As the data of a commutative operator: its arguments are kept in a canonical order."""
+
+
+class Term:
+    """An operator applied to arguments. Make terms with `symverify.terms.build`."""
+
+    __slots__ = ("__weakref__", "args", "data", "free", "key", "loose", "memo", "op", "sort")
+    op: str
+    args: tuple[Term, ...]
+    data: Any
+    sort: Sort
+    free: frozenset[Term]
+    loose: int  # how many enclosing binders the term reaches out to
+    key: int  # a structural hash, the same in every run, for canonical orders
+    memo: dict[Any, Any]
+
+    def __repr__(self) -> str:
+        from symverify.terms.printing import show
+
+        return show(self)
+
+
+_interned: WeakValueDictionary[tuple[Any, ...], Term] = WeakValueDictionary()
+_CLOSED: frozenset[Term] = frozenset()
+
+
+def intern(op: str, args: tuple[Term, ...], data: Any, sort: Sort) -> Term:
+    identity = (op, args, data, sort)
+    term = _interned.get(identity)
+    if term is not None:
+        return term
+    term = Term()
+    term.op, term.args, term.data, term.sort, term.memo = op, args, data, sort, {}
+    free, loose = _CLOSED, 0
+    for arg in args:
+        if not arg.free <= free:
+            free = free | arg.free if free else arg.free
+        loose = max(loose, arg.loose)
+    if op == "var":
+        free = frozenset((term,))
+    elif op == "bound":
+        loose = data + 1
+    elif op == "lam":
+        loose = max(args[0].loose, args[1].loose - 1)
+    term.free, term.loose = free, loose
+    label = hash(data) if op == "num" else zlib.crc32(f"{op}{data}".encode())
+    term.key = hash((label, *(arg.key for arg in args)))
+    return _interned.setdefault(identity, term)
+
+
+def order(term: Term) -> int:
+    return term.key
+
+
+def memoised(function: Callable[[Term], T]) -> Callable[[Term], T]:
+    """Keep a function's result on the term, for as long as the term lives."""
+
+    @wraps(function)
+    def cached(term: Term) -> T:
+        try:
+            return term.memo[function]  # type: ignore[no-any-return]
+        except KeyError:
+            pass
+        result = term.memo[function] = function(term)
+        return result
+
+    return cached
+
+
+def subterms(*terms: Term) -> Iterator[Term]:
+    """Each distinct subterm once, outermost and leftmost first. Some may have loose indices."""
+    seen: set[Term] = set()
+    stack = list(reversed(terms))
+    while stack:
+        term = stack.pop()
+        if term not in seen:
+            seen.add(term)
+            yield term
+            stack.extend(reversed(term.args))
