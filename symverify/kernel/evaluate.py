@@ -142,7 +142,7 @@ class Evaluator:
             case "sum" | "prod" | "inf" | "sup":
                 return self._reduce(term)
             case "project":
-                point = self._project(coordinates(self.value(args[0])), _bare(args[1]))
+                point = self.project(coordinates(self.value(args[0])), _bare(args[1]))
                 return point[0] if term.sort.is_scalar else point
         if not term.sort.is_value:
             return self._holds(term)
@@ -243,7 +243,7 @@ class Evaluator:
         """A box that contains the set."""
         return self.value(domain) if domain.op == "var" else Box(None)  # type: ignore[no-any-return]
 
-    def _project(self, point: M.Vector, domain: Term) -> M.Vector:
+    def project(self, point: M.Vector, domain: Term) -> M.Vector:
         if domain.op in ("var", "space") and domain.sort.inner != INTEGER:
             return self._box(domain).project(point)
         confirmed(domain.op == "interval" and self.value(b.make("closed_set", domain)))
@@ -254,6 +254,8 @@ class Evaluator:
 
     def _compare(self, formula: Term) -> bool:
         left, right = (coordinates(self.value(arg)) for arg in formula.args)
+        if formula.args[0] is formula.args[1]:
+            return formula.op != "lt"
         gap = M.minus(right, left)
         try:
             if formula.op == "eq":
@@ -332,7 +334,7 @@ class Evaluator:
     def _function_has(self, formula: Term) -> bool:
         *args, function = formula.args
         domain = _bare(function.args[0])
-        function = self._unguarded(function)
+        function = self.unguarded(function)
         bowl, sign, order = self.bowl_of(function)
         if formula.op == "gradient":
             # That ∇f(x) is the gradient of f at x is the one form that `Bowl` can vouch for.
@@ -359,7 +361,7 @@ class Evaluator:
     def _inside(self, point: Term, domain: Term) -> bool:
         return bool(self.value(b.make("in", point, domain)))
 
-    def _unguarded(self, function: Term) -> Term:
+    def unguarded(self, function: Term) -> Term:
         """The function without the guards on its body, once they are seen to hold throughout."""
         variable, body = _opened(function)
         while body.op == "guard":

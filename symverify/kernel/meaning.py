@@ -9,9 +9,13 @@ from __future__ import annotations
 from collections.abc import Callable
 
 from symverify.terms import build as b
-from symverify.terms.binding import bind, forall, lam, member, opened
+from symverify.terms.binding import at, bind, forall, fresh, lam, member, opened
 from symverify.terms.core import Term, memoised
+from symverify.theory.convexity import chord_inequality, supports
 from symverify.theory.domains import own_condition
+from symverify.theory.smoothness import lipschitz_inequality
+
+_UNIT = b.interval(b.ZERO, b.ONE)
 
 
 def obligation(claim: Term) -> Term:
@@ -26,6 +30,38 @@ def assumption(hypothesis: Term) -> Term:
     one under which a formula for a derivative is right, so it has to be shown first.
     """
     return b.implies(_inexact(hypothesis), b.both(defined(hypothesis), plain(hypothesis)))
+
+
+@memoised
+def particular(claim: Term) -> tuple[tuple[Term, ...], Term]:
+    """Conditions on new variables, and a formula that the claim implies wherever they hold."""
+    conditions, seen = list[Term](), [claim]
+
+    def point(name: str, domain: Term) -> Term:
+        seen.append(fresh(domain.sort.inner, *seen, name=name))
+        conditions.append(b.make("in", seen[-1], domain))
+        return seen[-1]
+
+    while True:
+        args = claim.args
+        domain = args[-1].args[0] if args and args[-1].op == "lam" else b.UNBOUNDED
+        match claim.op:
+            case "forall":
+                claim = at(args[0], point(args[0].data or "x", domain))
+            case "implies":
+                conditions.append(args[0])
+                claim = args[1]
+            case "convex":
+                x, y, t = point("u", domain), point("v", domain), point("s", _UNIT)
+                claim = chord_inequality(args[0], args[1], x, y, t)
+            case "lipschitz" | "smooth":
+                claim = lipschitz_inequality(args[0], args[1], point("u", domain), point("v", domain))
+            case "subgradient" | "minimiser":
+                g = args[0] if claim.op == "subgradient" else b.zero(args[0].sort)
+                conditions.append(b.make("in", args[-2], domain))
+                claim = supports(b.ZERO, g, args[-2], args[-1], point("u", domain))
+            case _:
+                return tuple(conditions), claim
 
 
 @memoised
@@ -68,4 +104,4 @@ def _within(term: Term, condition: Callable[[Term], Term]) -> Term:
         premise, conclusion = term.args
         parts = [b.implies(plain(premise), part) for part in b.conjuncts(condition(conclusion))]
         return b.both(condition(premise), *parts)
-    return b.both(*map(condition, term.args[:1] if term.op == "guard" else term.args))
+    return b.both(*map(condition, term.args))

@@ -10,9 +10,10 @@ from weakref import WeakSet
 from flint import fmpq
 
 from symverify.kernel.evaluate import decide
-from symverify.kernel.meaning import assumption, obligation, plain
+from symverify.kernel.meaning import assumption, obligation, particular, plain
 from symverify.kernel.model import Bowl, Box, Model, Table
 from symverify.kernel.rules import RULES, Rejected, Theorem
+from symverify.terms.build import negation
 from symverify.terms.core import INTEGER, Sort, Term
 
 
@@ -56,14 +57,28 @@ def judge_proof(
 
 
 def judge_counterexample(
-    claim: Term, hypotheses: Sequence[Term], model: Model, digits: int
+    claim: Term,
+    hypotheses: Sequence[Term],
+    model: Model,
+    digits: int,
+    proofs: Sequence[Theorem] = (),
 ) -> Status:
+    """What evaluation cannot settle, such as an infimum, may come with a proof: of a hypothesis, or
+    of the claim's negation, from assumptions that evaluation confirms in the model."""
     if not all(_fits(value, variable.sort, model) for variable, value in model.items()):
         raise Rejected("a value is not of its variable's sort")
-    if decide(claim, model, digits) in (True, None):
+    shown = set()
+    for proof in proofs:
+        replay(proof)
+        if all(decide(formula, model, digits) is True for formula in proof.assumptions):
+            shown.add(proof.statement)
+    conditions, instance = particular(claim)
+    if decide(instance, model, digits) in (True, None) and negation(plain(instance)) not in shown:
         return Status.UNKNOWN
-    holds = all(decide(hypothesis, model, digits) is True for hypothesis in hypotheses)
-    return Status.REFUTED if holds else Status.UNKNOWN
+    for formula in (*hypotheses, *conditions):
+        if decide(formula, model, digits) is not True and obligation(formula) not in shown:
+            return Status.UNKNOWN
+    return Status.REFUTED
 
 
 def _fits(value: Any, sort: Sort, model: Model) -> bool:

@@ -273,7 +273,7 @@ def mul(*terms: Term) -> Term:
 
 
 def neg(term: Term) -> Term:
-    return num(-term.data) if term.op == "num" else make("neg", term)
+    return num(-term.data) if term.op == "num" and term.data else make("neg", term)
 
 
 def sub(left: Term, right: Term) -> Term:

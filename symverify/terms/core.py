@@ -85,7 +85,7 @@ _CLOSED: frozenset[Term] = frozenset()
 
 
 def intern(op: str, args: tuple[Term, ...], data: Any, sort: Sort) -> Term:
-    identity = (op, args, data, sort)
+    identity = (data.p, data.q) if op == "num" else (op, args, data, sort)
     term = _interned.get(identity)
     if term is not None:
         return term
@@ -103,7 +103,7 @@ def intern(op: str, args: tuple[Term, ...], data: Any, sort: Sort) -> Term:
     elif op == "lam":
         loose = max(args[0].loose, args[1].loose - 1)
     term.free, term.loose = free, loose
-    label = hash(data) if op == "num" else zlib.crc32(f"{op}{data}".encode())
+    label = hash(identity) if op == "num" else zlib.crc32(f"{op}{data}".encode())
     term.key = hash((label, *(arg.key for arg in args)))
     return _interned.setdefault(identity, term)
 

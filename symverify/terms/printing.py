@@ -60,6 +60,14 @@ def readable(function: Term) -> tuple[Term, Term]:
     return variable, at(function, variable)
 
 
+def quantifiers(formula: Term) -> str:
+    """The phrases that follow a statement: " for all t >= 1", " if x > 0"."""
+    if formula.op == "forall":
+        scope, body = _quantified(formula.args[0])
+        return f" for all {scope}{quantifiers(body)}"
+    return f" if {show(formula.args[0])}{quantifiers(formula.args[1])}" if formula.op == "implies" else ""
+
+
 def _wrap(term: Term, level: int) -> str:
     text, own = _print(term)
     return text if own >= level else f"({text})"

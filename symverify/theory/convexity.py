@@ -11,6 +11,7 @@ from symverify.terms import build as b
 from symverify.terms.binding import at, bind, forall, fresh, lam, member, opened
 from symverify.terms.core import INTEGER, REAL, Term
 from symverify.theory.calculus import derivative
+from symverify.theory.domains import negated
 from symverify.theory.registry import domain_of, every, fact, given, over, require
 from symverify.theory.sets import is_average, is_mixture, mean, weighted
 
@@ -93,6 +94,15 @@ def convex_summed(modulus: Term, f: Term) -> Term:
     each = convex(at(modulus, k), lam(x, domain_of(f), at(body.args[0], k)))
     premises = b.make("convex_set", domain_of(f)), forall(k, indices, each)
     return given(*premises, then=convex(b.make("sum", modulus), f))
+
+
+@fact()
+def convex_after_affine(f: Term, inner: Term) -> Term:
+    domain = domain_of(inner)
+    affine = convex(b.ZERO, inner), convex(b.ZERO, negated(inner))
+    lands = every(domain, lambda x: member(at(inner, x), domain_of(f)), f, inner)
+    composed = lam(*over(domain, lambda x: at(f, at(inner, x)), f, inner))
+    return given(convex(b.ZERO, f), *affine, lands, then=convex(b.ZERO, composed))
 
 
 @fact("convexity")

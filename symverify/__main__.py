@@ -1,0 +1,3 @@
+from symverify.cli import main
+
+main(prog_name="symverify")

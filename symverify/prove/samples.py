@@ -1,0 +1,138 @@
+"""Which atoms are parameters, and values for them that meet the facts about them."""
+
+from __future__ import annotations
+
+import math
+import random
+from collections import Counter
+from collections.abc import Collection, Sequence
+
+from symverify.kernel.normal import normal
+from symverify.kernel.polynomial import Poly
+from symverify.prove.algebra import linear_in
+from symverify.prove.gather import is_structured
+from symverify.terms.core import INTEGER, Term, memoised
+
+Constraint = tuple[Poly, str]
+_COMPUTED = {
+    "pow": math.pow,
+    "log": math.log,
+    "exp": math.exp,
+    "abs": abs,
+    "max": max,
+    "floor": math.floor,
+    "factorial": lambda x: math.gamma(x + 1),
+}
+_HEAVY = 6
+
+
+@memoised
+def _rank(atom: Term) -> int:
+    """How unlike a coefficient an atom is: step sizes are low, inner products high."""
+    if not atom.free:
+        return 0
+    if not is_structured(atom):
+        return 1
+    if atom.op == "app" and all(arg.sort == INTEGER for arg in atom.args[1:]) and atom.sort.is_scalar:
+        return 3
+    symbols = [v for v in atom.free if not v.sort.is_scalar]
+    is_light = all(v.sort.kind == "symbol" and v.sort.indices == len(v.sort.domains) and v.sort.inner.is_scalar for v in symbols)
+    return 3 + (atom.op == "sum") if is_light else _HEAVY
+
+
+def parameters(polys: Sequence[Poly], bounded: Collection[Term], *, eager: bool) -> set[Term]:
+    """Atoms to treat as coefficients. If `eager`, enough of them to make the rest linear."""
+    monomials = list(dict.fromkeys(m for poly in polys for m in poly.terms))
+
+    def rank(atom: Term) -> float:
+        return _rank(atom) + (atom not in bounded and _rank(atom) < _HEAVY) / 2
+
+    found = {a for m in monomials for a, k in m if k < 0 or not a.free}
+    found |= {a for m in monomials for a, _ in m if any(rank(a) < rank(other) for other, _ in m)}
+    while eager:
+        products = [own for m in monomials if len(own := [a for a, _ in m if a not in found]) > 1]
+        counts = Counter(a for own in products for a in own if _rank(a) < _HEAVY)
+        if not counts:
+            break
+        found.add(max(counts, key=lambda a: (counts[a], -max(abs(v.data[1]) for v in a.free), a.key)))
+    # A root of a parameter is one, since its square is.
+    return found | {a for m in monomials for a, _ in m if a.op == "pow" and a.args[1].op == "num" and set(normal(a.args[0]).atoms()) <= found}
+
+
+class Sample:
+    """Floating-point values for some atoms. Compound atoms are computed from their parts."""
+
+    def __init__(self, seed: int) -> None:
+        self.random = random.Random(seed)
+        self.values: dict[Term, float] = {}
+
+    def of(self, poly: Poly) -> float:
+        total = 0.0
+        for factors, c in poly.terms.items():
+            product = float(c)
+            for atom, k in factors:
+                product *= self.atom(atom) ** k
+            total += product
+        return total
+
+    def atom(self, atom: Term) -> float:
+        if atom not in self.values:
+            if atom.op == "add":
+                self.values[atom] = self.of(normal(atom))
+            elif atom.op in _COMPUTED:
+                self.values[atom] = _COMPUTED[atom.op](*(self.of(normal(a)) for a in atom.args))  # type: ignore[operator]
+            else:
+                self.values[atom] = self.random.uniform(0.5, 2.0)
+        return self.values[atom]
+
+    def meets(self, constraint: Constraint) -> bool:
+        value = self.of(constraint[0])
+        return abs(value) < 1e-9 if constraint[1] == "eq" else value > -1e-12
+
+
+@memoised
+def leaves(term: Term) -> tuple[Term, ...]:
+    """The atoms that a sample chooses freely."""
+    found: list[Term] = []
+    for atom in normal(term).atoms():
+        is_compound = atom.op in _COMPUTED or atom.op == "add"
+        found += [leaf for arg in atom.args for leaf in leaves(arg)] if is_compound else [atom]
+    return tuple(dict.fromkeys(found))
+
+
+def draw(atoms: Sequence[Term], constraints: Sequence[Constraint], seed: int, *, extreme: bool = False) -> Sample | None:
+    """A generic point that meets the constraints or, if `extreme`, one that may be near an edge."""
+    own = [(c, set(leaves(c[0].term()))) for c in constraints]
+    free = list(dict.fromkeys(leaf for term in (*atoms, *(c[0].term() for c in constraints)) for leaf in leaves(term)))
+    free.sort(key=lambda leaf: (max((v.data[1] if v.data[1] >= 0 else 10**9 - v.data[1] for v in leaf.free), default=0), leaf.key))
+    for trial in range(24):
+        sample = Sample(seed * 1000 + trial)
+        try:
+            done: set[Term] = set()
+            for leaf in free:
+                done.add(leaf)
+                due = [c for c, needs in own if leaf in needs and needs <= done]
+                sample.values[leaf] = _choose(sample, leaf, due, extreme or trial > 8)
+            if all(map(sample.meets, constraints)) and all(abs(sample.atom(atom)) < 1e9 for atom in atoms):
+                return sample
+        except (ArithmeticError, ValueError):
+            pass
+        if trial >= 3:
+            sample.random.shuffle(free)
+    return None
+
+
+def _choose(sample: Sample, leaf: Term, constraints: Sequence[Constraint], extreme: bool) -> float:
+    low, high, rng = -math.inf, math.inf, sample.random
+    for poly, kind in constraints:
+        if (parts := linear_in(poly, leaf)) is not None and (slope := sample.of(parts[0])):
+            edge = -sample.of(parts[1]) / slope
+            if kind == "eq":
+                return edge
+            low, high = (max(low, edge), high) if slope > 0 else (low, min(high, edge))
+    if math.isfinite(low) and math.isfinite(high):
+        return low + (high - low) * (rng.choice([0.02, 0.5, 0.98]) + rng.uniform(-0.015, 0.015) if extreme else rng.uniform(0.3, 0.7))
+    size = rng.uniform(0.6, 1.9) * (rng.choice([0.03, 1, 12]) if extreme else 1)
+    if math.isfinite(low) or math.isfinite(high):
+        return low + size if math.isfinite(low) else high - size
+    return size * (rng.choice([1, -1]) if extreme else 1)

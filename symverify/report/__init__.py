@@ -1,0 +1,1 @@
+"""The one data model of results (`model`), and the views that are drawn from it."""

@@ -1,0 +1,130 @@
+"""What checking found."""
+
+from __future__ import annotations
+
+from collections import Counter
+from dataclasses import dataclass, field
+from typing import Any
+
+from symverify.document import NOWHERE, Place, Source
+from symverify.kernel.model import Model
+from symverify.kernel.verdict import Status
+from symverify.terms.core import Term
+
+
+def _sympy(term: Term | None) -> Any:
+    from symverify.symbolic.to_sympy import to_sympy
+
+    return None if term is None else to_sympy(term)
+
+
+@dataclass
+class Counterexample:
+    assignments: dict[str, str]  # each name with its value, as text
+    outcome: str  # the values of both sides, or what is undefined
+    model: Model = field(repr=False, default_factory=dict)
+
+    def __str__(self) -> str:
+        values = ", ".join(f"{name} = {value}" for name, value in self.assignments.items())
+        return f"with {values}, {self.outcome}" if values else self.outcome
+
+
+@dataclass
+class Step:
+    status: Status
+    statement: str = ""  # as it was read
+    reason: str = ""  # why it holds, or why there is no verdict
+    line: int = 0  # of the relation sign; 0 for a step that is not from a file
+    column: int = 0
+    seconds: float = 0.0
+    relation: str = ""
+    counterexample: Counterexample | None = None
+    remaining: str = ""  # what is left to prove
+    depends_on: list[int] = field(default_factory=list)  # lines of unproved steps that it needs
+    values: list[str] = field(default_factory=list)  # of the sides, in a worked example
+    place: Place = field(default=NOWHERE, repr=False)
+    sides: tuple[Term, Term] | None = field(default=None, repr=False)
+
+    @property
+    def lhs(self) -> Any:
+        """The left side as a SymPy expression; None if the step is not a relation."""
+        return _sympy(self.sides and self.sides[0])
+
+    @property
+    def rhs(self) -> Any:
+        return _sympy(self.sides and self.sides[1])
+
+    def __bool__(self) -> bool:
+        return self.status == Status.PROVED
+
+    def __str__(self) -> str:
+        return f"{self.status}: {self.statement} ({self.counterexample or self.reason})"
+
+
+@dataclass
+class Note:
+    """How a hypothesis was read or, if `is_warning`, why it was not."""
+
+    text: str
+    line: int
+    column: int
+    place: Place = field(repr=False)
+    is_warning: bool = False
+
+
+@dataclass
+class FileReport:
+    path: str
+    steps: list[Step] = field(default_factory=list)
+    notes: list[Note] = field(default_factory=list)
+    error: str = ""  # why the file could not be checked
+    source: Source | None = field(default=None, repr=False)
+
+
+@dataclass
+class Report:
+    files: list[FileReport]
+
+    @property
+    def steps(self) -> list[Step]:
+        return [step for file in self.files for step in file.steps]
+
+    @property
+    def counts(self) -> Counter[Status]:
+        return Counter(step.status for step in self.steps)
+
+    @property
+    def exit_code(self) -> int:
+        if any(file.error for file in self.files):
+            return 2
+        if self.counts[Status.REFUTED]:
+            return 1
+        return 0 if self.steps and all(self.steps) else 3
+
+    def __bool__(self) -> bool:
+        return self.exit_code == 0
+
+    def to_dict(self) -> dict[str, Any]:
+        """What `--json` prints."""
+        summary = {status.value: self.counts[status] for status in Status}
+        return {"files": [_file(file) for file in self.files], "summary": summary}
+
+
+def _file(file: FileReport) -> dict[str, Any]:
+    def notes(is_warning: bool) -> list[dict[str, Any]]:
+        own = (note for note in file.notes if note.is_warning == is_warning)
+        return [{"line": note.line, "column": note.column, "text": note.text} for note in own]
+
+    result = {"path": file.path, "steps": [_step(step) for step in file.steps]}
+    result |= {"hypotheses": notes(False), "warnings": notes(True)}
+    return result | ({"error": file.error} if file.error else {})
+
+
+def _step(step: Step) -> dict[str, Any]:
+    result = {"line": step.line, "column": step.column, "status": step.status.value, "seconds": round(step.seconds, 5)}
+    optional = ("statement", "reason", "remaining", "depends_on", "values")
+    result |= {key: getattr(step, key) for key in optional if getattr(step, key)}
+    if step.counterexample is not None:
+        found = step.counterexample
+        result["counterexample"] = {"assignments": found.assignments, "outcome": found.outcome}
+    return result
