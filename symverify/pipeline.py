@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import sys
 import time
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from os import PathLike
 from pathlib import Path
 
@@ -49,10 +51,11 @@ def check_each(paths: Iterable[str | PathLike[str]], digits: int, progress: Prog
 def check_document(document: Document, digits: int = DIGITS, progress: Progress | None = None) -> FileReport:
     source, checker = document.source, _Checker(document, digits)
     report = FileReport(source.path, source=source)
-    for done, claim in enumerate(document.claims):
-        if progress is not None:
-            progress(source.path, done, len(document.claims))
-        report.steps.append(checker.step(claim))
+    with deep_recursion():
+        for done, claim in enumerate(document.claims):
+            if progress is not None:
+                progress(source.path, done, len(document.claims))
+            report.steps.append(checker.step(claim))
     report.steps.sort(key=lambda step: (step.line, step.column))
 
     def note(text: str, place: Place, is_warning: bool) -> None:
@@ -64,6 +67,17 @@ def check_document(document: Document, digits: int = DIGITS, progress: Progress 
         if hypothesis.reading and hypothesis.role != Role.DOUBT:
             note(hypothesis.reading, hypothesis.place, False)
     return report
+
+
+@contextmanager
+def deep_recursion() -> Iterator[None]:
+    """Proof search nests deeper than Python allows by default."""
+    limit = sys.getrecursionlimit()
+    sys.setrecursionlimit(max(limit, 5000))
+    try:
+        yield
+    finally:
+        sys.setrecursionlimit(limit)
 
 
 class _Checker:

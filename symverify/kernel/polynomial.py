@@ -26,11 +26,12 @@ _POWER = "known power"
 
 
 class Poly:
-    __slots__ = ("_term", "terms")
+    __slots__ = ("_factors", "_term", "terms")
 
     def __init__(self, terms: dict[Monomial, fmpq]) -> None:
         self.terms = terms
         self._term: Term | None = None
+        self._factors: tuple[fmpq, Factors] | None = None
 
     def __repr__(self) -> str:
         return repr(self.term())
@@ -123,6 +124,14 @@ class Poly:
 
     def factor(self) -> tuple[fmpq, Factors]:
         """A constant and powers of irreducible polynomials, whose product this is."""
+        if self._factors is None:
+            self._factors = self._factor()
+        return self._factors
+
+    def _factor(self) -> tuple[fmpq, Factors]:
+        if len(self.terms) == 1:
+            ((monomial, c),) = self.terms.items()
+            return c, [(a.memo[_POWER][1] if a.op == "add" else of_atom(a), k) for a, k in monomial]
         top, cleared = self.numerator()
         if not top:
             return fmpq(0), []

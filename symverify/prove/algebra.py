@@ -9,19 +9,16 @@ from flint import fmpq
 from symverify.kernel import polynomial as P
 from symverify.kernel.normal import normal
 from symverify.kernel.polynomial import Monomial, Poly
+from symverify.terms import build as b
 from symverify.terms.binding import replace
-from symverify.terms.core import Term, memoised, subterms
+from symverify.terms.core import REAL, Term, memoised, subterms
 
 Row = Mapping[Hashable, Poly]
 
 
+@memoised
 def gap(relation: Term) -> Poly:
     """`right - left` of a relation."""
-    return _gap(relation)
-
-
-@memoised
-def _gap(relation: Term) -> Poly:
     return normal(relation.args[1]) - normal(relation.args[0])
 
 
@@ -62,6 +59,24 @@ def parts_of(term: Term) -> frozenset[Term]:
     return frozenset(subterms(term))
 
 
+@memoised
+def is_constant(term: Term) -> bool:
+    """Whether a term is a number that the kernel can compute."""
+    return not term.free and not any(t.op == "inf" and t.args[0].args[0].op != "range" for t in subterms(term))
+
+
+@memoised
+def is_structured(term: Term) -> bool:
+    """Whether a term has vectors, sequences, functions or sums in it, beyond plain scalars."""
+    return any(not v.sort.is_scalar for v in term.free) or any(t.op in ("sum", "inf") for t in subterms(term))
+
+
+@memoised
+def recency(term: Term) -> int:
+    """How late a term's newest variable came in. Variables that a proof opens are the latest."""
+    return max((v.data[1] if v.data[1] >= 0 else 10**9 - v.data[1] for v in term.free), default=0)
+
+
 def contains(term: Term, part: Term) -> bool:
     return part.free <= term.free and part in parts_of(term)
 
@@ -70,13 +85,39 @@ def with_value(poly: Poly, old: Term, new: Term) -> Poly:
     return normal(replace(poly.term(), {old: new}))
 
 
+def factored(poly: Poly) -> tuple[fmpq, P.Factors]:
+    """As `Poly.factor`, but seeing that x is the square of sqrt(x), and <g, g> that of ||g||."""
+    roots = {known[1].term(): a for a in poly.atoms() if (known := P.known_power(a)) and known[0] == 2}
+    if not roots:
+        return poly.factor()
+    stand_ins = {root: b.var("#root", REAL, k) for k, root in enumerate(roots.values())}
+    hidden = []
+    for factors, c in poly.terms.items():
+        hidden.append(P.constant(c))
+        for atom, k in factors:
+            root = roots.get(atom, atom)
+            hidden[-1] *= P.from_powers({stand_ins.get(root, atom): k * (2 if atom in roots else 1)})
+    scale, pieces = P.total(hidden).factor()
+    back = {stand_in: root for root, stand_in in stand_ins.items()}
+    result: dict[Term, tuple[Poly, int]] = {}
+    for piece, k in pieces:
+        if not back.keys().isdisjoint(piece.atoms()):
+            piece = normal(replace(piece.term(), back))
+        if piece.term() in roots:
+            piece, k = P.of_atom(roots[piece.term()]), 2 * k
+        result[piece.term()] = piece, k + result.get(piece.term(), (piece, 0))[1]
+    if any(piece.value is not None for piece, _ in result.values()):
+        return poly.factor()
+    return scale, [(piece, k) for piece, k in result.values() if k]
+
+
 def split_constant(poly: Poly) -> tuple[Poly, fmpq]:
     return Poly({m: c for m, c in poly.terms.items() if m}), poly.terms.get((), fmpq(0))
 
 
 def ordered(terms: Iterable[Term]) -> list[Term]:
     """Variables, latest declared first, in an order that is the same in every run."""
-    return sorted(terms, key=lambda v: (v.data[1] >= 0, -abs(v.data[1]), v.key))
+    return sorted(terms, key=lambda v: (-recency(v), v.key))
 
 
 def solve(

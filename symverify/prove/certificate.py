@@ -1,13 +1,15 @@
 """Finds facts that add up to a contradiction, with multipliers that are functions of parameters.
 
 A linear program at a sample of the parameters chooses the facts. The multipliers are then solved
-for exactly, and their signs are smaller goals. Where a sign fails, another sample is drawn there.
+for exactly, and their signs are smaller goals. Facts whose multiplier turns negative near an
+edge of the parameters' region are made dearer, and the choice is made again there.
 """
 
 from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 from symverify.kernel import polynomial as P
 from symverify.kernel.polynomial import Monomial, Poly
@@ -20,6 +22,7 @@ from symverify.terms import build as b
 from symverify.terms.core import Term
 
 _SCALE = "scale"
+_TRIALS = 8
 
 
 @dataclass(eq=False)
@@ -31,6 +34,7 @@ class Column:
     factors: Callable[[], tuple[Theorem, ...]]  # whose product it is
     cost: float = 1.0
     times: Poly = P.ONE  # for an equation, what its theorem is multiplied by
+    is_square: bool = False
 
 
 class Undecided(Stuck):
@@ -50,6 +54,7 @@ class Problem:
         self.constraints: list[Constraint] = []
         self.known: list[Column] = []  # the facts about the parameters alone
         self.goal = columns[0]
+        self._numeric: dict[tuple[Column, Sample], dict[Hashable, float]] = {}
         self.add([*columns, Column(P.ONE, "lt", tuple, 0.01)])
 
     def add(self, columns: Sequence[Column]) -> None:
@@ -61,77 +66,91 @@ class Problem:
                 self.known.append(column)
                 self.constraints.append((column.poly, column.kind))
 
-    def draw(self, seed: int, extra: Sequence[Constraint] = (), *, extreme: bool = False) -> Sample | None:
+    def draw(self, seed: int, *, extreme: bool = False) -> Sample | None:
         used = dict.fromkeys(a for rows in self.rows.values() for c in rows.values() for a in c.atoms())
-        return samples.draw(list(used), [*self.constraints, *extra], seed, extreme=extreme)
+        return samples.draw(list(used), self.constraints, seed, extreme=extreme)
 
     def numeric(self, column: Column, sample: Sample) -> dict[Hashable, float]:
-        values = {row: sample.of(c) for row, c in self.rows[column].items()}
-        size = max(map(abs, values.values()), default=0.0)
-        return {row: value / size for row, value in values.items() if abs(value) > 1e-13 * size}
+        if (column, sample) not in self._numeric:
+            values = {row: sample.of(c) for row, c in self.rows[column].items()}
+            size = max(map(abs, values.values()), default=0.0)
+            self._numeric[column, sample] = {r: v / size for r, v in values.items() if abs(v) > 1e-13 * size}
+        return self._numeric[column, sample]
 
     def refute(self) -> list[Summand]:
         """Summands that add up to zero, one of them strictly positive."""
-        sample, doubt = self.draw(0), None
-        for trial in range(1, 4):
-            if sample is None:
-                break
-            try:
-                multipliers = self._multipliers(sample)
-            except ArithmeticError:
-                break
-            if multipliers is None:
-                doubt = None
-                break
-            bad = next((m for c, m in multipliers.items() if c.kind != "eq" and self._is_negative(m)), None)
-            if bad is None:
-                try:
-                    return self._summands(multipliers)
-                except Undecided as undecided:
-                    doubt, sample = doubt or undecided, self.draw(trial, extreme=True)
-            else:
-                doubt, sample = doubt or Undecided(signs.signed(bad, False)), self._is_negative(bad)
-        raise doubt or Stuck
+        sample, costs = self.draw(0), {column: column.cost for column in self.columns}
+        doubt: tuple[list[Column], Sample] | None = None
+        for trial in range(_TRIALS):
+            support = sample and self._support(sample, costs)
+            if sample is None or not support:
+                raise Stuck
+            if not trial and len(support) <= 6:
+                if found := attempt(self._summands, self._multipliers(support, sample), Effort.SIGNS):
+                    return found
+            failure = next(filter(None, (self._wrong_signs(support, other) for other in self._edge_samples)), None)
+            if failure is None:
+                return self._summands(self._multipliers(support, sample), Effort.RICH)
+            doubt = doubt or (support, sample)
+            sample = failure[0]
+            # A square that only helps at one sample is the usual culprit, so all are avoided first.
+            dearer = failure[1] if trial else [column for column in self.columns if column.is_square]
+            costs |= {column: 8 * costs[column] + 5 for column in dearer}
+        assert doubt is not None
+        return self._summands(self._multipliers(*doubt), Effort.SIGNS)
 
-    def _is_negative(self, multiplier: Poly) -> Sample | None:
-        """A sample at which a multiplier is negative."""
-        if multiplier.value is not None or self.context.holds(signs.signed(multiplier, False)):
-            return None
-        found = self.draw(7, [(-multiplier, "lt")], extreme=True)
-        return found if found is not None and found.of(multiplier) < -1e-9 else None
+    @cached_property
+    def _edge_samples(self) -> list[Sample]:
+        drawn = (self.draw(seed, extreme=True) for seed in range(1, 9 if self.parameters else 1))
+        return [sample for sample in drawn if sample is not None]
 
-    def _multipliers(self, sample: Sample) -> dict[Column, Poly] | None:
+    def _pivot(self, support: list[Column]) -> Column:
+        return self.goal if self.goal in support else next(c for c in support if c.kind == "lt")
+
+    def _wrong_signs(self, support: list[Column], sample: Sample) -> tuple[Sample, list[Column]] | None:
+        """The columns whose multipliers are negative at a sample, if any are."""
+        pivot = self._pivot(support)
+        others = [column for column in support if column is not pivot]
+        found = solvers.least_squares([self.numeric(c, sample) for c in others], self.numeric(pivot, sample))
+        wrong = [c for c, value in zip(others, found, strict=True) if value > 1e-8 and c.kind != "eq"]
+        return (sample, wrong) if wrong else None
+
+    def _support(self, sample: Sample, costs: dict[Column, float]) -> list[Column]:
         table = [self.numeric(column, sample) for column in self.columns]
         alive = solvers.cancellable(table, [column.kind == "eq" for column in self.columns])
+        self.context.search.spend(1 + len(table) // 12)
         if not any(self.columns[k].kind == "lt" for k in alive):
-            return None
-        self.context.search.spend(10 + len(alive) // 3)
+            return []
+        self.context.search.spend(5 + len(alive) // 8)
         signed = [(k, s) for k in alive for s in ((1, -1) if self.columns[k].kind == "eq" else (1,))]
-        matrix = [{row: s * value for row, value in table[k].items()} for k, s in signed]
-        costs = [self.columns[k].cost for k, _ in signed]
-        scaled = [{**own, _SCALE: 1.0} if self.columns[k].kind == "lt" else own for own, (k, _) in zip(matrix, signed, strict=True)]
-        found = solvers.linear_program(scaled, costs, {_SCALE: 1.0})
-        if found is None:
-            return None
-        support = [self.columns[k] for (k, _), value in zip(signed, found, strict=True) if value > 1e-10]
+        matrix = [
+            {row: s * value for row, value in table[k].items()} | ({_SCALE: 1.0} if self.columns[k].kind == "lt" else {})
+            for k, s in signed
+        ]
+        found = solvers.linear_program(matrix, [costs[self.columns[k]] for k, _ in signed], {_SCALE: 1.0})
+        return [self.columns[k] for (k, _), value in zip(signed, found or (), strict=False) if value > 1e-10]
+
+    def _multipliers(self, support: list[Column], sample: Sample) -> dict[Column, Poly]:
         multipliers, rest = self._solved(support, sample)
         if rest.is_zero():
             return multipliers
         # What is left is below the solver's tolerance: magnify it, and solve for it alone.
         residue = Column(rest, "eq", tuple)
         self.rows[residue] = collect(rest, lambda atom: atom not in self.parameters)
-        own = [self.numeric(column, sample) for column in support]
-        matrix = [*table, *({row: -value for row, value in each.items()} for each in own)]
         target = {row: -value for row, value in self.numeric(residue, sample).items()}
         del self.rows[residue]
-        found = solvers.linear_program(matrix, [float(c not in support) for c in self.columns] + [0.0] * len(own), target)
-        more = [c for c, value in zip(self.columns, found or (), strict=False) if value > 1e-10 and c not in support]
+        matrix = [self.numeric(column, sample) for column in self.columns]
+        matrix += [{row: -value for row, value in self.numeric(c, sample).items()} for c in support]
+        costs = [float(column not in support) for column in self.columns] + [0.0] * len(support)
+        found = solvers.linear_program(matrix, costs, target) or ()
+        more = [c for c, value in zip(self.columns, found, strict=False) if value > 1e-10 and c not in support]
         multipliers, rest = self._solved(support + more, sample)
-        return multipliers if rest.is_zero() else None
+        if not rest.is_zero():
+            raise Stuck
+        return multipliers
 
     def _solved(self, support: list[Column], sample: Sample) -> tuple[dict[Column, Poly], Poly]:
-        strict = [column for column in support if column.kind == "lt"]
-        pivot = self.goal if self.goal in support else strict[0]
+        pivot = self._pivot(support)
         others = [column for column in support if column is not pivot]
         target = {row: -c for row, c in self.rows[pivot].items()}
 
@@ -143,7 +162,7 @@ class Problem:
         multipliers = {pivot: P.ONE} | {c: m for c, m in zip(others, found, strict=True) if m}
         return multipliers, P.total(column.poly * m for column, m in multipliers.items())
 
-    def _summands(self, multipliers: dict[Column, Poly]) -> list[Summand]:
+    def _summands(self, multipliers: dict[Column, Poly], effort: Effort) -> list[Summand]:
         summands, is_strict = list[Summand](), False
         for column, multiplier in multipliers.items():
             if column.kind == "eq":
@@ -151,18 +170,18 @@ class Problem:
                 continue
             sign = None
             if column.kind == "lt" and not is_strict:
-                sign = attempt(self._sign, multiplier, True)
+                sign = attempt(self._sign, multiplier, True, effort)
                 is_strict = sign is not None
-            summands.append((b.ONE, (sign or self._sign(multiplier, False), *column.factors())))
+            summands.append((b.ONE, (sign or self._sign(multiplier, False, effort), *column.factors())))
         if not is_strict:
             strict = next((m for column, m in multipliers.items() if column.kind == "lt"), None)
             raise Undecided(signs.signed(strict, True)) if strict is not None else Stuck
         return summands
 
-    def _sign(self, multiplier: Poly, strict: bool) -> Theorem:
+    def _sign(self, multiplier: Poly, strict: bool, effort: Effort) -> Theorem:
         goal, context = signs.signed(multiplier, strict), self.context
         found = attempt(context.prove, goal, Effort.SIGNS)
-        if found is None and multiplier.value is None:
+        if found is None and multiplier.value is None and effort > Effort.SIGNS:
             inner = context.knowing(theorem for c in self.known if len(own := c.factors()) == 1 for theorem in own)
             found = attempt(inner.prove, goal, Effort.SIGNS) or attempt(self._deeper, inner, goal)
         if found is None:

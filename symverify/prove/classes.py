@@ -22,6 +22,7 @@ MAX_POINTS = 5
 
 def add_facts(pool: Pool, wide: bool) -> None:
     """With `wide`, also the facts that bring in terms which the goal does not have."""
+    pool.is_wide = wide
     notions = [fact.statement for fact in pool.notions]
     minimisers = [statement for statement in notions if statement.op == "minimiser"]
     tangents = [statement for statement in notions if statement.op == "subgradient"]
@@ -48,7 +49,11 @@ def add_facts(pool: Pool, wide: bool) -> None:
 
 def points_of(pool: Pool, f: Term) -> list[Term]:
     """Where the function is evaluated, the goal's points first."""
-    return pool.distinct([*pool.goal_focus.matches(f), *pool.focus.matches(f)])[:MAX_POINTS]
+    own = pool.goal_focus.matches(f)
+    found = pool.distinct([*own, *pool.focus.matches(f)])
+    if not own and pool.is_wide:  # the goal is about the points alone
+        found = pool.distinct([*found, *members_of(pool, f.args[0])[:3]])
+    return found[:MAX_POINTS]
 
 
 def members_of(pool: Pool, domain: Term) -> list[Term]:

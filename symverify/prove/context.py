@@ -29,7 +29,7 @@ class Exhausted(Exception):
     """A budget is spent. It is caught by whoever set that budget."""
 
 
-FAILURES = (Stuck, Rejected, SortError, TooLarge)
+FAILURES = (Stuck, Rejected, SortError, TooLarge, ArithmeticError)
 
 
 class Effort(IntEnum):
@@ -77,6 +77,7 @@ class Search:
 
     def start_step(self, names: list[str], lowest: dict[Term, int]) -> None:
         self.names = names  # for the variables that quantifiers open, by depth
+        self.hints: list[Term] = []  # the arguments of the goal's defined functions
         self.lowest = lowest  # the lowest offset at which the goal uses each index
         self.ranges: list[Any] = []  # to which sums are aligned; see `ranges`
         self.version = object()  # changes when simplified forms may change
@@ -101,6 +102,17 @@ class Search:
             raise Stuck from None
         finally:
             self.limit = outer
+
+    @contextmanager
+    def within(self, key: Hashable) -> Iterator[None]:
+        """Mark the block, so that work inside it can tell."""
+        is_new = key not in self.active
+        self.active.add(key)
+        try:
+            yield
+        finally:
+            if is_new:
+                self.active.discard(key)
 
     @contextmanager
     def once(self, key: Hashable) -> Iterator[None]:
@@ -232,7 +244,9 @@ class Context:
         for premise in by:
             if self.recall(premise.statement) is None:
                 self.remember(premise.statement, premise)
-        return self.remember(key, self.apply(theorem, effort) if theorem.statement.op == "implies" else theorem)
+        if theorem.statement.op == "implies":
+            theorem = self.apply(theorem, effort)
+        return self.remember(key, self.remember(theorem.statement, theorem))
 
     def combine(self, goal: Term, summands: Sequence[Summand]) -> Theorem:
         return self.settle(rules.combine(goal, summands))

@@ -10,7 +10,7 @@ from symverify.kernel.normal import normal
 from symverify.kernel.polynomial import Poly
 from symverify.kernel.rules import Theorem
 from symverify.prove import simplify as rewriting
-from symverify.prove.algebra import canonical, gap, linear_in, split_constant
+from symverify.prove.algebra import canonical, gap, linear_in, recency, split_constant
 from symverify.prove.context import Context, Stuck, attempt
 from symverify.prove.instances import Focus, generic, instance, quantified
 from symverify.terms import build as b
@@ -55,7 +55,7 @@ def _orient(context: Context, equation: Theorem) -> Theorem:
     poly = gap(fact.statement)
     written = [canonical(side) for side in equation.statement.args]
     atoms = [a for a in poly.atoms() if a.op in _ELIMINABLE and a.sort.is_scalar == written[0].sort.is_scalar]
-    atoms.sort(key=lambda a: (a is not written[0], a is not written[1], _ELIMINABLE.index(a.op), -_newest(a), a.key))
+    atoms.sort(key=lambda a: (a is not written[0], a is not written[1], _ELIMINABLE.index(a.op), -recency(a), a.key))
     for atom in atoms:
         parts = linear_in(poly, atom)
         is_defining = atom in written or not atom.sort.is_scalar or len(poly.terms) <= 3
@@ -63,10 +63,6 @@ def _orient(context: Context, equation: Theorem) -> Theorem:
             if (rule := attempt(_solved, context, fact, atom, *parts)) is not None:
                 return rule
     raise Stuck
-
-
-def _newest(atom: Term) -> int:
-    return max((abs(variable.data[1]) for variable in atom.free), default=0)
 
 
 def _solved(context: Context, equation: Theorem, atom: Term, slope: Poly, rest: Poly) -> Theorem:

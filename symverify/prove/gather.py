@@ -6,16 +6,19 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
+from symverify.kernel import polynomial as P
 from symverify.kernel.normal import normal
 from symverify.kernel.polynomial import Poly
 from symverify.kernel.rules import Theorem
 from symverify.prove import signs
-from symverify.prove.algebra import canonical, gap
+from symverify.prove.algebra import canonical, gap, is_structured, linear_in, powers
 from symverify.prove.context import Context, attempt
-from symverify.prove.instances import Focus, instances, quantified
+from symverify.prove.instances import Focus, instance, instances, quantified
+from symverify.prove.samples import is_heavy
 from symverify.prove.simplify import as_signed, simplify
 from symverify.terms import build as b
-from symverify.terms.core import Term, memoised, subterms
+from symverify.terms.binding import opened
+from symverify.terms.core import INTEGER, Term, memoised, subterms
 
 RELATIONS = ("le", "lt", "eq")
 MAX_STATED = 40  # facts taken from the context in one round
@@ -45,9 +48,8 @@ class Fact:
 
 
 @memoised
-def is_structured(term: Term) -> bool:
-    """Whether a term has vectors, sequences or functions in it, beyond plain scalars."""
-    return any(not v.sort.is_scalar for v in term.free) or any(t.op == "sum" for t in subterms(term))
+def has_sum(term: Term) -> bool:
+    return any(part.op == "sum" for part in subterms(term))
 
 
 class Pool:
@@ -61,8 +63,11 @@ class Pool:
         self.facts: list[Fact] = []
         self.notions: list[Theorem] = []  # convexity, subgradients and so on
         self.everywhere: list[Theorem] = []  # quantified facts of the theory about the atoms
+        self.is_wide = False
+        self.may_sum = "pool" not in context.search.active  # or else only where the goal does
         self.goals = [self.attend(term) for term in terms]
         self.goal_focus = Focus(self.focus.terms)
+        self._signed: set[Term] = set()
         self._seen: set[Term] = set()
         self._polys: set[tuple[Term, str]] = set()
 
@@ -90,7 +95,8 @@ class Pool:
         self.context.search.spend(1)
         difference = b.sub(*reversed(theorem.statement.args))
         poly = self.attend(difference) if attend else simplify(self.context, difference).poly
-        if poly.is_zero() and theorem.statement.op != "lt":
+        is_true = poly.value is not None and poly.value > 0 and theorem.statement.op != "eq"
+        if is_true or (poly.is_zero() and theorem.statement.op != "lt"):
             return
         key = poly.term(), theorem.statement.op
         if key not in self._polys:
@@ -101,6 +107,7 @@ class Pool:
         """The context's facts that bear on the focus, and instances that are `least` familiar."""
         context, focus = self.context, self.focus
         is_plain = not any(map(is_structured, focus.terms))
+        wants_sums = self.may_sum and least == 0 or any(map(has_sum, focus.terms))
 
         def nearest(facts: list[Theorem], most: int) -> list[Theorem]:
             scored = []
@@ -109,6 +116,7 @@ class Pool:
                 main = {v for v in free if not v.sort.is_scalar and v.sort.kind != "set"} or free
                 shared = len(main & focus.free)
                 is_due = least == 0 or not (is_plain and is_structured(fact.statement))
+                is_due &= wants_sums or not has_sum(fact.statement)
                 if fact.statement not in self._seen and (shared or not free) and is_due:
                     scored.append((-shared / max(len(main), 1), age, fact))
             return [fact for *_, fact in sorted(sorted(scored)[:most], key=lambda s: -s[1])]
@@ -117,17 +125,30 @@ class Pool:
         found = instances(context, nearest(quantified(context), MAX_QUANTIFIED), focus, least)
         self.add([*nearest(ground, MAX_STATED), *found])
 
+    def add_solved(self) -> None:
+        """Instances of facts about every real number: at the arguments of the goal's defined
+        functions, at the roots that make an instance the goal, and where it is tightest."""
+        for fact in quantified(self.context, *RELATIONS)[-MAX_QUANTIFIED:]:
+            function = fact.statement.args[0]
+            if function.sort.inner == INTEGER or not function.free & self.focus.free and function.free:
+                continue
+            x, body = opened(function, *self.written)
+            points = [hint for hint in self.context.search.hints if x.sort.accepts(hint.sort)]
+            if x.sort.is_scalar and body.op in RELATIONS and body.args[0].sort.is_scalar:
+                points += _roots(gap(body), self.goals, x)
+            for point in list(dict.fromkeys(points))[:6]:
+                self.add(instances(self.context, instance(self.context, fact, point), self.focus))
+
     def add_signs(self) -> None:
         """What bounds the atoms, and the atoms in those bounds."""
-        done: set[Term] = set()
-        while pending := [a for fact in self.facts for a in fact.poly.atoms() if a not in done] + [a for a in self.atoms if a not in done]:
-            for atom in dict.fromkeys(pending):
-                done.add(atom)
+        for _ in range(2):
+            atoms = [*self.atoms, *(atom for fact in self.facts for atom in fact.poly.atoms())]
+            for atom in [a for a in dict.fromkeys(atoms) if a not in self._signed and a.sort.is_scalar]:
+                self._signed.add(atom)
                 inner = [] if is_structured(atom) else [v for v in subterms(atom) if v.op == "var"]
-                found = [x for a in (atom, *inner) for x in signs.bounds(self.context, a) if a.sort.is_scalar]
-                small = [x.theorem for x in found if len(x.poly.terms) <= 3 or not is_structured(x.poly.term())]
-                if len(done) < 80:
-                    self.add([*signs.atom_facts(self.context, atom), *small], attend=False)
+                found = [bound for a in (atom, *inner) for bound in signs.bounds(self.context, a)]
+                own = [x.theorem for x in found if len(x.poly.atoms()) == 1 or not any(map(is_heavy, x.poly.atoms()))]
+                self.add([*signs.atom_facts(self.context, atom), *own], attend=False)
 
     def parts(self, *ops: str) -> list[Term]:
         """Whole subterms of what was written, the goal's first."""
@@ -139,3 +160,13 @@ class Pool:
         for term in terms:
             table.setdefault(simplify(self.context, term).poly.cancelled().term(), canonical(term))
         return list(table.values())
+
+
+def _roots(fact: Poly, goals: list[Poly], x: Term) -> list[Term]:
+    parts = powers(fact, x)
+    polys = [P.total(c * P.of_atom(x) ** (k - 1) * k for k, c in parts.items() if k)]
+    for goal in goals[:1]:
+        shared = [m for m in parts.get(0, P.ZERO).terms if m and m in goal.terms]
+        polys += [goal - fact * (goal.terms[m] / fact.terms[m]) for m in shared[:1]]
+    lines = [linear_in(piece, x) for poly in polys for piece, k in poly.factor()[1] if k > 0]
+    return [(-line[1] / line[0]).cancelled().term() for line in lines if line is not None]

@@ -5,9 +5,10 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 
 from symverify.kernel import rules
+from symverify.kernel.polynomial import Poly
 from symverify.kernel.rules import Theorem
 from symverify.prove import extremes, linear, members, properties, signs, tactics
-from symverify.prove.algebra import canonical, gap
+from symverify.prove.algebra import canonical, gap, is_constant, is_structured
 from symverify.prove.context import Context, Effort, Stuck, attempt, first
 from symverify.prove.instances import about
 from symverify.prove.simplify import same, simplest, simplify
@@ -35,7 +36,7 @@ def prove(context: Context, goal: Term, effort: Effort) -> Theorem:
 
 
 def _methods(context: Context, goal: Term, effort: Effort) -> Methods:
-    if not goal.free and goal.op in ("le", "lt", "eq", "not", "or", "integer"):
+    if is_constant(goal) and goal.op in ("le", "lt", "eq", "not", "or", "integer"):
         yield lambda: rules.compute(goal, context.search.digits)
     if goal.op in ("le", "lt"):
         yield from _inequality(context, goal, effort)
@@ -63,10 +64,24 @@ def _inequality(context: Context, goal: Term, effort: Effort) -> Methods:
         back = (b.num(-1), (proof,))
         yield lambda: context.combine(goal, [(b.ONE, (signs.nonnegative(context, poly, strict),)), back])
     if effort >= Effort.LINEAR:
+        if _is_hopeless(context, poly):
+            raise Stuck
         yield lambda: linear.prove_inequality(context, goal, Effort.LINEAR)
+    if effort == Effort.FULL:
+        yield from tactics.early(context, goal, poly)
     if effort >= Effort.RICH:
         yield lambda: extremes.from_bound(context, goal, effort)
         yield lambda: linear.prove_inequality(context, goal, Effort.RICH)
+
+
+def _is_hopeless(context: Context, poly: Poly) -> bool:
+    """Whether a subgoal about plain scalars fails at a sample that meets all that is said of them."""
+    if not (context.search.depth or "pool" in context.search.active) or is_structured(poly.term()):
+        return False
+    related = (f.statement for f in context.facts if f.statement.op in ("le", "lt", "eq") and f.statement.free & poly.term().free)
+    if any(not is_structured(s) and len(gap(s).terms) > signs.MAX_BOUND_TERMS for s in related):
+        return False
+    return not signs.is_plausible(context, poly)
 
 
 def _equation(context: Context, goal: Term, effort: Effort) -> Methods:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Hashable, Iterable, Iterator, Sequence
+from itertools import islice
 from typing import NamedTuple
 
 from symverify.kernel import polynomial as P
@@ -37,6 +38,8 @@ def unpack(context: Context, theorem: Theorem) -> Iterator[Theorem]:
         yield from unpack(context, applied)
     elif statement.op == "forall" and statement.args[0].args[1].op == "and":
         yield from _each_conjunct(context, theorem)
+    elif statement.op == "not" and context.holds(statement):
+        return  # such as the condition that a positive denominator is not zero
     elif statement.op != "eq" or statement.args[0] is not statement.args[1]:
         yield theorem
         for consequence in _consequences(context, theorem):
@@ -222,22 +225,23 @@ def conclusion(formula: Term) -> Term:
 def instances(
     context: Context, facts: Sequence[Theorem], focus: Focus, least: float = 0.0
 ) -> list[Theorem]:
-    """Instances without quantifiers, of which at least the share `least` is in focus."""
-    result = []
-    for fact in facts:
-        pending, count = [fact], 0
-        while pending and count < MAX_INSTANCES:
-            theorem = pending.pop(0)
-            if theorem.statement.op != "forall":
-                result.append(theorem)
-                continue
-            function = theorem.statement.args[0]
-            for point in focus.points(function):
-                body = at(function, point)
-                if body.op == "forall" or not least or focus.familiarity(body) >= least:
-                    pending += instance(context, theorem, point)
-                    count += body.op != "forall"
-    return result
+    """Instances without quantifiers: the most familiar, and any of which `least` is in focus."""
+    return [found for fact in facts for found in islice(_instances(context, fact, focus, least), MAX_INSTANCES)]
+
+
+def _instances(context: Context, fact: Theorem, focus: Focus, least: float) -> Iterator[Theorem]:
+    if fact.statement.op != "forall":
+        yield fact
+        return
+    function = fact.statement.args[0]
+    points = focus.points(function)
+    if least and function.args[1].op != "forall":
+        shares = [focus.familiarity(at(function, point)) for point in points]
+        enough = min(least, max(shares, default=0) or least)
+        points = [point for point, share in zip(points, shares, strict=True) if share >= enough]
+    for point in points:
+        for found in instance(context, fact, point):
+            yield from _instances(context, found, focus, least)
 
 
 @per_context

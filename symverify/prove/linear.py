@@ -15,9 +15,9 @@ from symverify.kernel.normal import dot, normal, vector_parts
 from symverify.kernel.polynomial import Poly
 from symverify.kernel.rules import Theorem
 from symverify.prove import classes, extremes, lemmas, norms, samples, semidefinite, signs, squares, summation
-from symverify.prove.algebra import collect, monomial, solve
+from symverify.prove.algebra import collect, is_constant, monomial, solve
 from symverify.prove.certificate import Column, Problem, Undecided
-from symverify.prove.context import Context, Effort, Stuck, attempt
+from symverify.prove.context import FAILURES, Context, Effort, Stuck, attempt
 from symverify.prove.gather import Fact, Pool
 from symverify.prove.simplify import simplify
 from symverify.terms import build as b
@@ -33,13 +33,14 @@ def prove_inequality(context: Context, goal: Term, effort: Effort, about: Sequen
     relations = about or ([goal] if goal is not b.FALSE else [f.statement for f in context.facts if f.statement.op in ("le", "lt")][-3:])
     pool = Pool(context, [b.sub(*reversed(relation.args)) for relation in relations])
     tried = context.cache.setdefault(("stages", goal, context.search.depth), set())
-    for stage, level in enumerate(_stages(pool, effort)):
-        if stage not in tried:
+    with context.search.within("pool"):
+        for stage, level in enumerate(_stages(pool, effort)):
             try:
-                return _certify(pool, goal, level)
+                if stage not in tried:
+                    return _certify(pool, goal, level)
             except Undecided as undecided:
                 context.cache.setdefault(("splits", goal), []).append(undecided.relation)
-            except (Stuck, rules.Rejected):
+            except FAILURES:
                 pass
             tried.add(stage)
     raise Stuck
@@ -57,6 +58,7 @@ def _stages(pool: Pool, effort: Effort) -> Iterator[int]:
     has_sums = bool(summation.sums_in(*pool.focus.terms))
     extremes.add_facts(pool)
     lemmas.add_facts(pool)
+    pool.add_solved()
     if has_sums:
         summation.add_written(pool, effort)
         summation.add_summed(pool, False)
@@ -98,7 +100,7 @@ def _certify(pool: Pool, goal: Term, level: int) -> Theorem:
     bounded = {a for c in basics[1:] if len(c.poly.terms) <= 2 and len(c.poly.atoms()) <= 3 for a in c.poly.atoms()}
     choices = [samples.parameters(polys, bounded, eager=True)]
     if level == PRODUCTS:
-        fewest = {a for p in polys for m in p.terms for a, k in m if k < 0 or not a.free}
+        fewest = {a for p in polys for m in p.terms for a, k in m if k < 0 or is_constant(a)}
         choices += [samples.parameters(polys, bounded, eager=False), fewest] * (len(basics) < 40)
     failure: Stuck = Stuck()
     for place, parameters in enumerate(choices):
@@ -181,7 +183,7 @@ def _unique(roots: Iterable[Poly]) -> list[Poly]:
 
 
 def _square(context: Context, root: Poly) -> Column:
-    return Column(dot(root, root), "le", lambda: (context.use(order.square_nonnegative, root.term()),), 0.2, root)
+    return Column(dot(root, root), "le", lambda: (context.use(order.square_nonnegative, root.term()),), 0.2, is_square=True)
 
 
 def _products(columns: list[Column], is_state: Callable[[Term], bool]) -> Iterator[Column]:

@@ -48,6 +48,9 @@ def add_norm_facts(pool: Pool, introduce: bool) -> None:
         if own and any(a in products and a.args[0] is not a.args[1] for a in own.atoms()):
             for sign in (1, -1):
                 pool.add([context.use(vectors.cauchy_schwarz, u.term(), (v * sign).term())], attend=False)
+    if any(sum(k for a, k in m if a.op == "inner") > 1 for goal in pool.goals for m in goal.terms):
+        for pair in [t for t in pool.parts("inner") if not t.args[0].sort.is_scalar][:6]:
+            pool.add([context.use(vectors.cauchy_schwarz_squared, *pair.args)], attend=False)
     scalars = [normal(atom.args[0]) for atom in atoms if atom.op == "abs"]
     for family in (found[:MAX_NORMS], scalars[:5]):
         for target in family:

@@ -150,9 +150,9 @@ def _of_term(context: Context, f: Term) -> Theorem:
     """Convexity of a function that is not a sum of simpler ones."""
     (x, body), domain = opened(f), f.args[0]
 
-    def by_chords(modulus: Term) -> Theorem:
-        with context.search.budget(12_000):
-            return context.use(convexity.by_chords, modulus, f, effort=Effort.FULL)
+    def by_chords() -> Theorem:
+        with context.search.budget(6000):
+            return context.use(convexity.by_chords, b.ZERO, f, effort=Effort.FULL)
 
     def candidates() -> Iterator[Callable[[], Theorem]]:
         yield lambda: _stated(context, f)
@@ -160,14 +160,14 @@ def _of_term(context: Context, f: Term) -> Theorem:
             return
         if body.op == "sum":
             yield lambda: _of_sum(context, f, x, body)
+        for arg in body.args if body.op == "max" else ():
+            if own := attempt(curvature, context, lam(x, domain, arg)):
+                yield lambda m=own.statement.args[0]: context.use(convexity.convex_maximum, m, f)  # type: ignore[misc]
         if x.sort == REAL:
             yield lambda: context.use(convexity.by_curvature, b.ZERO, f, effort=Effort.RICH)
         for linear in [t for t in subterms(body) if t.op == "inner" and x in t.free and not t.loose][:1]:
             yield lambda z=linear: _of_composition(context, f, x, body, z)  # type: ignore[misc]
-        for arg in body.args if body.op == "max" else ():
-            if (own := attempt(curvature, context, lam(x, domain, arg))) and normal(own.statement.args[0]):
-                yield lambda own=own: by_chords(own.statement.args[0])  # type: ignore[misc]
-        yield lambda: by_chords(b.ZERO)
+        yield by_chords
 
     return first(candidates())
 

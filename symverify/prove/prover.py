@@ -57,6 +57,8 @@ class Prover:
                     index, offset = split_constant(normal(arg))
                     lowest[index.term()] = min(lowest.get(index.term(), 0), int(offset.p))
         search.start_step(names, lowest)
+        uses = [t for t in subterms(formula) if t.op == "named"]
+        search.hints = [plain(a) for t in uses for a in t.args[1 + t.data[1] :] if not a.loose]
         search.limit, search.deadline = search.spent + units, time.monotonic() + SECONDS
 
     def _obligation(self, context: Context, claim: Claim, effort: Effort) -> Theorem:

@@ -18,6 +18,7 @@ from symverify.kernel.polynomial import Poly
 from symverify.kernel.rules import Theorem
 from symverify.prove.algebra import canonical, linear_in, split_constant
 from symverify.prove.context import Context, Effort, Stuck, attempt
+from symverify.prove.instances import head_of
 from symverify.terms import build as b
 from symverify.terms.binding import at, bind, lam, opened
 from symverify.terms.core import INTEGER, Term, subterms
@@ -96,8 +97,18 @@ def _exchanged(context: Context, total: Term) -> Theorem | None:
 def _shifted(context: Context, total: Term) -> Theorem | None:
     index, body = opened(total.args[0])
     parts = list(subterms(body))
-    places = [arg for t in parts if t.op == "app" for arg in t.args[1:] if arg.sort == INTEGER]
-    places = [arg for arg in places if index in arg.free]
+    entries = [t for t in parts if t.op == "app" and any(a.sort == INTEGER and index in a.free for a in t.args)]
+    divisors = {part for t in parts if t.op == "pow" and t.args[1].op == "num" and t.args[1].data < 0 for part in subterms(t)}
+
+    def weight(entry: Term) -> tuple[bool, bool, bool, int]:
+        """Iterates rather than step sizes keep the plain index, as facts about them are summed."""
+        name = head_of(entry).data  # type: ignore[attr-defined]
+        return not entry.sort.is_scalar, entry not in divisors, len(name[0]) == 1, -name[1]
+
+    main = [entry for entry in entries if weight(entry) == max(map(weight, entries))]
+    places = [arg for t in main for arg in t.args[1:] if arg.sort == INTEGER and index in arg.free]
+    if not places and total.op == "prod":
+        return None
     places = places or [a for t in parts if t.op in ("pow", "log", "range", "factorial") for a in t.args if a.sort.is_scalar]
     lines = [p for arg in places if not arg.loose and (p := linear_in(normal(arg), index)) and p[1].term().sort == INTEGER]
     forward = [rest for slope, rest in lines if slope.value == 1]

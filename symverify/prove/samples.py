@@ -8,9 +8,8 @@ from collections import Counter
 from collections.abc import Collection, Sequence
 
 from symverify.kernel.normal import normal
-from symverify.kernel.polynomial import Poly
-from symverify.prove.algebra import linear_in
-from symverify.prove.gather import is_structured
+from symverify.kernel.polynomial import Poly, known_power
+from symverify.prove.algebra import is_constant, is_structured, linear_in, recency
 from symverify.terms.core import INTEGER, Term, memoised
 
 Constraint = tuple[Poly, str]
@@ -29,7 +28,7 @@ _HEAVY = 6
 @memoised
 def _rank(atom: Term) -> int:
     """How unlike a coefficient an atom is: step sizes are low, inner products high."""
-    if not atom.free:
+    if is_constant(atom):
         return 0
     if not is_structured(atom):
         return 1
@@ -40,6 +39,10 @@ def _rank(atom: Term) -> int:
     return 3 + (atom.op == "sum") if is_light else _HEAVY
 
 
+def is_heavy(atom: Term) -> bool:
+    return _rank(atom) == _HEAVY
+
+
 def parameters(polys: Sequence[Poly], bounded: Collection[Term], *, eager: bool) -> set[Term]:
     """Atoms to treat as coefficients. If `eager`, enough of them to make the rest linear."""
     monomials = list(dict.fromkeys(m for poly in polys for m in poly.terms))
@@ -47,16 +50,20 @@ def parameters(polys: Sequence[Poly], bounded: Collection[Term], *, eager: bool)
     def rank(atom: Term) -> float:
         return _rank(atom) + (atom not in bounded and _rank(atom) < _HEAVY) / 2
 
-    found = {a for m in monomials for a, k in m if k < 0 or not a.free}
+    found = {a for m in monomials for a, k in m if k < 0 or is_constant(a)}
     found |= {a for m in monomials for a, _ in m if any(rank(a) < rank(other) for other, _ in m)}
     while eager:
         products = [own for m in monomials if len(own := [a for a, _ in m if a not in found]) > 1]
         counts = Counter(a for own in products for a in own if _rank(a) < _HEAVY)
         if not counts:
             break
-        found.add(max(counts, key=lambda a: (counts[a], -max(abs(v.data[1]) for v in a.free), a.key)))
-    # A root of a parameter is one, since its square is.
-    return found | {a for m in monomials for a, _ in m if a.op == "pow" and a.args[1].op == "num" and set(normal(a.args[0]).atoms()) <= found}
+        found.add(max(counts, key=lambda a: (counts[a], -recency(a), a.key)))
+    # What a parameter is computed from, and what is computed from parameters, are parameters.
+    atoms = {atom for m in monomials for atom, _ in m}
+    found |= {leaf for atom in found for leaf in leaves(atom) if not is_heavy(leaf)}
+    found |= {atom for atom in atoms if leaves(atom) != (atom,) and not found.isdisjoint(leaves(atom)) and _rank(atom) < 3}
+    found |= {leaf for atom in found for leaf in leaves(atom) if not is_heavy(leaf) or _square_of(atom)}
+    return found | {a for a in atoms if (known := known_power(a)) and found.issuperset(known[1].atoms())}
 
 
 class Sample:
@@ -79,6 +86,8 @@ class Sample:
         if atom not in self.values:
             if atom.op == "add":
                 self.values[atom] = self.of(normal(atom))
+            elif square := _square_of(atom):
+                self.values[atom] = math.sqrt(self.atom(square))
             elif atom.op in _COMPUTED:
                 self.values[atom] = _COMPUTED[atom.op](*(self.of(normal(a)) for a in atom.args))  # type: ignore[operator]
             else:
@@ -90,22 +99,28 @@ class Sample:
         return abs(value) < 1e-9 if constraint[1] == "eq" else value > -1e-12
 
 
+def _square_of(atom: Term) -> Term | None:
+    """<g, g> for ||g||, where that is a single atom."""
+    known = known_power(atom) if atom.op == "norm" else None
+    return known[1].term() if known is not None and known[1].term().op == "inner" else None
+
+
 @memoised
 def leaves(term: Term) -> tuple[Term, ...]:
     """The atoms that a sample chooses freely."""
     found: list[Term] = []
     for atom in normal(term).atoms():
         is_compound = atom.op in _COMPUTED or atom.op == "add"
-        found += [leaf for arg in atom.args for leaf in leaves(arg)] if is_compound else [atom]
+        found += [leaf for arg in atom.args for leaf in leaves(arg)] if is_compound else [_square_of(atom) or atom]
     return tuple(dict.fromkeys(found))
 
 
-def draw(atoms: Sequence[Term], constraints: Sequence[Constraint], seed: int, *, extreme: bool = False) -> Sample | None:
+def draw(atoms: Sequence[Term], constraints: Sequence[Constraint], seed: int, *, extreme: bool = False, tries: int = 24) -> Sample | None:
     """A generic point that meets the constraints or, if `extreme`, one that may be near an edge."""
     own = [(c, set(leaves(c[0].term()))) for c in constraints]
     free = list(dict.fromkeys(leaf for term in (*atoms, *(c[0].term() for c in constraints)) for leaf in leaves(term)))
-    free.sort(key=lambda leaf: (max((v.data[1] if v.data[1] >= 0 else 10**9 - v.data[1] for v in leaf.free), default=0), leaf.key))
-    for trial in range(24):
+    free.sort(key=lambda leaf: (recency(leaf), leaf.key))
+    for trial in range(tries):
         sample = Sample(seed * 1000 + trial)
         try:
             done: set[Term] = set()
@@ -122,10 +137,16 @@ def draw(atoms: Sequence[Term], constraints: Sequence[Constraint], seed: int, *,
     return None
 
 
+def _line(term: Term, leaf: Term) -> tuple[Poly, Poly] | None:
+    if (_line, leaf) not in term.memo:
+        term.memo[_line, leaf] = linear_in(normal(term), leaf)
+    return term.memo[_line, leaf]  # type: ignore[no-any-return]
+
+
 def _choose(sample: Sample, leaf: Term, constraints: Sequence[Constraint], extreme: bool) -> float:
     low, high, rng = -math.inf, math.inf, sample.random
     for poly, kind in constraints:
-        if (parts := linear_in(poly, leaf)) is not None and (slope := sample.of(parts[0])):
+        if (parts := _line(poly.term(), leaf)) is not None and (slope := sample.of(parts[0])):
             edge = -sample.of(parts[1]) / slope
             if kind == "eq":
                 return edge

@@ -32,7 +32,7 @@ Rows = dict[Hashable, Poly]
 
 def suggest(problem: Problem) -> list[Poly]:
     blocks, sample = _blocks(problem), problem.draw(0)
-    columns = [c for c in problem.columns[1:] if c.kind == "eq" or c.times is P.ONE]
+    columns = [c for c in problem.columns[1:] if not c.is_square]
     if sample is None or not blocks or max(map(len, blocks)) > MAX_BLOCK or len(columns) > MAX_COLUMNS:
         raise Stuck
     signed = [c for c in columns if c.kind != "eq"]

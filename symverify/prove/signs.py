@@ -21,9 +21,10 @@ from symverify.kernel.evaluate import Evaluator
 from symverify.kernel.normal import normal
 from symverify.kernel.polynomial import Poly
 from symverify.kernel.rules import Summand, Theorem
-from symverify.prove.algebra import collect, gap, monomial, powers
+from symverify.prove import samples
+from symverify.prove.algebra import collect, factored, gap, is_constant, monomial, powers, recency
 from symverify.prove.context import Context, Effort, Stuck, attempt, first, per_context
-from symverify.prove.instances import Focus, conclusion, instances, quantified
+from symverify.prove.instances import Focus, conclusion, generic, instances, quantified
 from symverify.terms import build as b
 from symverify.terms.core import INTEGER, REAL, Term
 from symverify.theory import extrema, logarithm, order, sums, vectors
@@ -32,7 +33,9 @@ from symverify.theory.registry import Axiom
 
 MAX_BOUND_TERMS = 6
 MAX_TERMS = 150
-_BUDGET = 400
+MAX_NEIGHBOURS = 10
+MAX_DEGREE = 12
+_BUDGET = 500
 _LOW, _HIGH = b.var("#low", REAL), b.var("#high", REAL)
 
 
@@ -77,7 +80,7 @@ def _sign(context: Context, poly: Poly, strict: bool, used: frozenset[Term]) -> 
     failure = ("no sign", goal, used)
     if failure in context.cache or len(poly.terms) > MAX_TERMS:
         raise Stuck
-    search.spend(1)
+    search.spend(1 + len(poly.terms) // 3)
     loops = search.loops
     try:
         with search.once((context, "sign", goal)):
@@ -90,19 +93,24 @@ def _sign(context: Context, poly: Poly, strict: bool, used: frozenset[Term]) -> 
 
 def _methods(context: Context, poly: Poly, strict: bool, used: frozenset[Term]) -> Iterator[Callable[[], Theorem | None]]:
     goal = signed(poly, strict)
-    if not goal.free:
+    if is_constant(goal):
         yield lambda: context.combine(goal, []) if poly.is_zero() else rules.compute(goal, context.search.digits)
         return
     yield lambda: _directly(context, poly, strict)
-    scale, factors = poly.factor()
+    for root in [a for a in _stated(context) if a.op == "norm" and a.free == goal.free] if strict else ():
+        if (P.of_atom(root) ** 2).term() is poly.term():
+            yield lambda root=root: context.combine(goal, [(b.ONE, (_sign(context, P.of_atom(root), True, used),) * 2)])  # type: ignore[misc]
+    scale, factors = factored(poly)
     if not scale:
         yield lambda: context.combine(goal, [])
         return
-    if len(factors) > 1 or factors[0][1] != 1:
+    if len(factors) != 1 or factors[0][1] != 1:
         yield lambda: _by_factors(context, poly, strict, used, scale, factors)
         return
     if len(poly.terms) > 1:
         yield lambda: _sum_of(context, poly, [(monomial(m) * c, ()) for m, c in poly.terms.items()], strict, used)
+    if not is_plausible(context, poly):
+        return
     for atom in sorted(poly.atoms(), key=_priority):
         if atom not in used:
             yield from _eliminating(context, poly, strict, used | {atom}, atom)
@@ -110,10 +118,35 @@ def _methods(context: Context, poly: Poly, strict: bool, used: frozenset[Term]) 
         yield lambda: _not_zero(context, poly, used)
 
 
+def is_plausible(context: Context, poly: Poly) -> bool:
+    """Whether the polynomial is nonnegative at some points that meet its atoms' short bounds."""
+    atoms = poly.atoms()
+    for atom in atoms:
+        near = (a for bound in _short_bounds(context, atom) for a in bound.poly.atoms())
+        inside = samples.leaves(atom)
+        atoms += [a for a in dict.fromkeys((*inside, *near)) if a not in atoms] if len(atoms) < MAX_NEIGHBOURS else []
+    try:
+        return all(point.of(poly) > -1e-9 for point in _points(context, frozenset(atoms)))
+    except (ArithmeticError, ValueError):
+        return True
+
+
+@per_context
+def _points(context: Context, atoms: frozenset[Term]) -> list[samples.Sample]:
+    listed = sorted(atoms, key=lambda atom: atom.key)
+    own = dict.fromkeys(x for atom in listed for x in _short_bounds(context, atom) if atoms.issuperset(x.poly.atoms()))
+    constraints = [(bound.poly, "le") for bound in own]
+    drawn = (samples.draw(listed, constraints, seed, extreme=seed > 0, tries=5) for seed in range(6))
+    return [point for point in drawn if point is not None]
+
+
+def _short_bounds(context: Context, atom: Term) -> list[Bound]:
+    return [bound for bound in bounds(context, atom) if len(bound.poly.terms) <= MAX_BOUND_TERMS]
+
+
 def _priority(atom: Term) -> tuple[bool, bool, int, int]:
     """Compound atoms first, then the latest variables: their bounds mention the earlier ones."""
-    serial = max((v.data[1] if v.data[1] >= 0 else 10**9 - v.data[1] for v in atom.free), default=0)
-    return not atom.free, atom.op == "var", -serial, atom.key
+    return not atom.free, atom.op == "var", -recency(atom), atom.key
 
 
 def _directly(context: Context, poly: Poly, strict: bool) -> Theorem:
@@ -162,6 +195,8 @@ def _by_factors(context: Context, poly: Poly, strict: bool, used: frozenset[Term
 def _sum_of(context: Context, poly: Poly, parts: list[tuple[Poly, tuple[Theorem, ...]]], strict: bool, used: frozenset[Term]) -> Theorem:
     """`poly` is a sum of coefficients times facts: show that each coefficient is nonnegative."""
     parts = sorted((p for p in parts if p[0]), key=lambda part: part[0].value is None)
+    if len(parts) > 1 and not all(is_plausible(context, c) for c, _ in parts if len(c.terms) > 1):
+        raise Stuck
     signs = [_sign(context, c, False, used) for c, _ in parts]
     for place, (c, facts) in enumerate(parts if strict else ()):
         if all(fact.statement.op == "lt" for fact in facts) and (found := attempt(_sign, context, c, True, used)):
@@ -175,13 +210,13 @@ def _eliminating(context: Context, poly: Poly, strict: bool, used: frozenset[Ter
     parts = powers(poly, atom)
     degree, usable = max(parts), []
     known = P.known_power(atom)
-    for bound in bounds(context, atom):
+    for bound in _short_bounds(context, atom):
         own = powers(bound.poly, atom)
-        is_small = len(bound.poly.terms) <= MAX_BOUND_TERMS and set(own) <= {0, 1}
-        if is_small and 1 in own and (used - {atom}).isdisjoint(bound.poly.atoms()):
+        if set(own) <= {0, 1} and 1 in own and (used - {atom}).isdisjoint(bound.poly.atoms()):
             usable.append((own[1], own.get(0, P.ZERO), bound.theorem))
 
     def expanded(x: Poly, one: Poly, low: Theorem, high: Theorem) -> Theorem:
+        context.search.spend(1 + len(poly.terms) * degree // 4)
         whole = P.total(c * x**k * one ** (degree - k) for k, c in parts.items())
         table = collect(whole, lambda a: a is _LOW or a is _HIGH)
         pieces = [
@@ -193,6 +228,7 @@ def _eliminating(context: Context, poly: Poly, strict: bool, used: frozenset[Ter
             return context.restate(signed(poly, True), _sign(context, poly - P.constant(least), False, used - {atom}), _sign(context, P.constant(least), True, used))
         return _sum_of(context, poly, pieces, strict, used)
 
+    usable = usable[:5] if degree <= MAX_DEGREE else []
     f, g = P.of_atom(_LOW), P.of_atom(_HIGH)
     for slope, rest, fact in usable:
         yield lambda a=slope, c=rest, fact=fact: expanded((f - c) / a, P.ONE, fact, fact)  # type: ignore[misc]
@@ -202,7 +238,7 @@ def _eliminating(context: Context, poly: Poly, strict: bool, used: frozenset[Ter
         yield lambda: _completed(context, poly, strict, used, atom, parts)
     for (a, c, low), (d, e, high) in combinations(usable, 2):
         size = a * e - d * c
-        if size and (a.value is None or d.value is None or a.value * d.value < 0):
+        if degree + (parts[degree].value is None) > 1 and size and (a.value is None or d.value is None or a.value * d.value < 0):
             x, one = (e * f - c * g) / size, (a * g - d * f) / size
             yield lambda x=x, one=one, low=low, high=high: expanded(x, one, low, high)  # type: ignore[misc]
 
@@ -317,8 +353,12 @@ def _is_bounding(fact: Theorem, atom: Term) -> bool:
     symbols = {variable for variable in atom.free if variable.sort.kind == "symbol"}
     own = {variable for variable in fact.statement.free if variable.sort.kind == "symbol"}
     op = conclusion(fact.statement).op
-    is_scalar_entry = atom.op == "app" and op in ("subgradient", "minimiser", "and")
-    return bool(symbols & own) and (is_scalar_entry or (op in ("le", "lt", "eq", "or", "not") and len(own - symbols) <= 1))
+    if not symbols & own or op not in ("le", "lt", "eq", "or", "not"):
+        return bool(symbols & own) and atom.op == "app" and op in ("subgradient", "minimiser", "and")
+    body = generic(fact.statement.args[0])[1]
+    relation = body.args[0] if op in ("or", "not") else body
+    poly = gap(relation) if relation.op in ("le", "lt", "eq") else P.ZERO
+    return len(poly.terms) <= 3 and sum(map(samples.is_heavy, poly.atoms())) <= 1
 
 
 @per_context
@@ -336,7 +376,7 @@ def _atom_methods(context: Context, atom: Term) -> Iterator[Callable[[], Theorem
         return lambda: first(methods)
 
     args = atom.args
-    if not atom.free:
+    if is_constant(atom):
         yield from _enclosure(context, atom)
         return
     match atom.op:

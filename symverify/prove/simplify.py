@@ -17,7 +17,7 @@ from symverify.kernel.normal import dot, normal, vector_parts
 from symverify.kernel.polynomial import Poly
 from symverify.kernel.rules import Theorem
 from symverify.prove import equations, ranges, signs
-from symverify.prove.algebra import gap, split_constant
+from symverify.prove.algebra import factored, split_constant
 from symverify.prove.context import Context, Effort, Stuck, attempt
 from symverify.terms import build as b
 from symverify.terms.binding import at
@@ -164,7 +164,7 @@ def _norm(context: Context, atom: Term) -> Theorem | None:
     if atom.op == "abs":
         if (found := attempt(signs.sign_of, context, poly)) is not None:
             return context.use(vectors.norm_is, atom.args[0], (poly * found[0]).term(), by=[found[1]])
-    scale, factors = poly.factor()
+    scale, factors = factored(poly)
     if len(factors) == 1 and factors[0][1] == 1:
         return None
     value = P.constant(abs(scale))
@@ -208,7 +208,7 @@ def _log(context: Context, atom: Term) -> Theorem | None:
         return context.use(logarithm.log_of_exp, argument.args[0])
     if argument.op == "pow":
         return context.use(logarithm.log_of_power, *argument.args, effort=Effort.SIGNS)
-    scale, factors = normal(argument).factor()
+    scale, factors = factored(normal(argument))
     if argument.op == "num" or (len(factors) == 1 and factors[0][1] == 1):
         return None
     sign, sized, unknown = _magnitudes(context, factors, True)

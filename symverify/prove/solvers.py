@@ -64,6 +64,14 @@ def linear_program(columns: Sequence[Sparse], costs: Sequence[float], target: Sp
     return list(solver.getSolution().col_value) if is_solved else None
 
 
+def least_squares(columns: Sequence[Sparse], target: Sparse) -> list[float]:
+    import numpy
+
+    rows = dict.fromkeys(row for column in (*columns, target) for row in column)
+    matrix = numpy.array([[column.get(row, 0.0) for column in (*columns, target)] for row in rows])
+    return list(numpy.linalg.lstsq(matrix[:, :-1], matrix[:, -1], rcond=None)[0]) if rows else [0.0] * len(columns)
+
+
 def semidefinite_program(
     columns: Sequence[Sparse],
     costs: Sequence[float],

@@ -22,7 +22,7 @@ from symverify.prove.simplify import simplify
 from symverify.terms import build as b
 from symverify.terms.binding import at, bind, opened
 from symverify.terms.core import Term, subterms
-from symverify.theory import order, sums
+from symverify.theory import order, sums, vectors
 
 MAX_SUMMED = 24  # facts added up over one range in one round
 
@@ -162,7 +162,7 @@ def _distances(context: Context, domain: Term, local: Pool) -> Iterator[Theorem 
     index, free = context.under(domain)
     fixed = [v for v in local.parts("var") if v.sort.kind == "vector"][:2]
     for fact in quantified(context, "eq"):
-        if not equations.is_recurrence(fact.statement):
+        if not equations.is_recurrence(fact.statement) or not any(v.sort.kind == "symbol" for v in fact.statement.free & local.goal_focus.free):
             continue
         for update in (e.statement for e in instance(free, fact, index) if e.statement.op == "eq"):
             new, old = update.args
@@ -184,8 +184,12 @@ def add_cauchy_schwarz(pool: Pool) -> None:
                 product = normal(p) * normal(q)
                 is_inner = _is_inner_of(normal(body), product)
                 if p is not body is not q and (is_inner or (square - product).is_zero()):
+                    if is_inner:
+                        law = inner.use(vectors.cauchy_schwarz_squared, *body.args)
+                        premise = b.le(b.square(body), b.mul(p, q))
+                        inner.remember(premise, inner.restate(premise, law))
                     each = (bind("sum", index, domain, x) for x in (body, p, q))
-                    found = attempt(context.use, sums.cauchy_schwarz_sum, *each, effort=Effort.RICH if is_inner else Effort.LINEAR)
+                    found = attempt(context.use, sums.cauchy_schwarz_sum, *each, effort=Effort.LINEAR)
                     pool.add([found, found and attempt(_rooted, pool, found)], attend=False)
             if not body.sort.is_scalar or any(atom.op == "abs" for atom in pool.atoms):
                 total = bind("sum", index, domain, body)

@@ -7,9 +7,10 @@ from contextlib import contextmanager
 
 from symverify.kernel import rules
 from symverify.kernel.normal import normal
+from symverify.kernel.polynomial import Poly
 from symverify.kernel.rules import Theorem
 from symverify.prove import calculus, signs, summation
-from symverify.prove.algebra import canonical, linear_in, ordered
+from symverify.prove.algebra import gap, linear_in, ordered, parts_of
 from symverify.prove.context import Context, Effort, Stuck, attempt, first
 from symverify.prove.gather import RELATIONS, Pool
 from symverify.prove.instances import about
@@ -36,32 +37,40 @@ def nested(context: Context, cost: int, units: int) -> Iterator[None]:
         search.depth -= cost
 
 
+def _limited(context: Context, goal: Term, cost: int, units: int, method: Callable[..., Theorem], *args: object) -> Callable[[], Theorem]:
+    def run() -> Theorem:
+        with nested(context, cost, units):
+            return method(context, goal, *args)
+
+    return run
+
+
+def early(context: Context, goal: Term, poly: Poly) -> Iterator[Callable[[], Theorem]]:
+    """The tactics that the goal's shape calls for, which come before the wider searches."""
+    parts = {t.op for t in subterms(poly.term())}
+    if parts & {"max", "abs"} and (options := attempt(_options, context, goal)):
+        yield _limited(context, goal, 1, 2500, by_cases, options, Effort.LINEAR)
+    if parts & {"sum", "prod"} and all(v.sort.is_scalar for v in goal.free):
+        yield _limited(context, goal, 4, 4000, by_induction, Effort.RICH)
+
+
 def general(context: Context, goal: Term) -> Iterator[Callable[[], Theorem]]:
     if ("tried", goal, context.search.depth) in context.cache:
         return
     context.cache["tried", goal, context.search.depth] = True
-
-    def within(cost: int, units: int, method: Callable[..., Theorem], *args: object) -> Callable[[], Theorem]:
-        def run() -> Theorem:
-            with nested(context, cost, units):
-                return method(context, goal, *args)
-
-        return run
-
-    options = attempt(_options, context, goal)
-    if options is not None:
-        yield within(1, 60_000, by_cases, options, Effort.FULL)
+    if options := attempt(_options, context, goal):
+        yield _limited(context, goal, 1, 30_000, by_cases, options, Effort.FULL)
+    if goal.op in ("le", "lt"):
+        yield _limited(context, goal, 2, 10_000, calculus.by_derivative)
     if goal.op in RELATIONS:
-        yield within(2, 25_000, summation.termwise, Effort.FULL)
+        yield _limited(context, goal, 2, 6000, summation.termwise, Effort.FULL)
+    yield _limited(context, goal, 4, 15_000, by_induction, Effort.FULL)
     if goal.op in ("le", "lt"):
-        yield within(2, 20_000, calculus.by_derivative)
-    yield within(4, 40_000, by_induction, Effort.FULL)
-    if goal.op in ("le", "lt"):
-        yield within(3, 20_000, _by_squaring)
+        yield _limited(context, goal, 3, 6000, _by_squaring)
     for relation in context.cache.get(("splits", goal), [])[:1]:
-        yield within(3, 20_000, by_cases, context.use(order.excluded_middle, relation), Effort.FULL)
+        yield _limited(context, goal, 4, 6000, by_cases, context.use(order.excluded_middle, relation), Effort.FULL)
     for relation in _edges(context, goal):
-        yield within(4, 10_000, by_cases, context.use(order.excluded_middle, relation), Effort.FULL)
+        yield _limited(context, goal, 4, 3000, by_cases, context.use(order.excluded_middle, relation), Effort.RICH)
 
 
 def by_cases(context: Context, goal: Term, options: Theorem, effort: Effort) -> Theorem:
@@ -76,8 +85,8 @@ def _branch(context: Context, goal: Term, effort: Effort) -> Theorem:
     if absurd is not None:
         return rules.cases(goal, absurd, [])
     options = attempt(_options, context, goal)
-    if options is not None and effort == Effort.FULL:
-        with nested(context, 1, 60_000):
+    if options is not None:
+        with nested(context, 1, 30_000):
             return by_cases(context, goal, options, effort)
     return context.prove(goal, effort)
 
@@ -91,7 +100,9 @@ def _options(context: Context, goal: Term) -> Theorem:
             return fact
     for _ in range(2):
         kinks = [t for t in subterms(*terms) if t.op in ("max", "abs") and not t.loose]
-        for kink in sorted(kinks, key=lambda t: len(list(subterms(t)))):
+        # The facts max >= a and |a| >= a already cover a kink that the goal wants large.
+        easy = _easy(terms[0]) if terms[0].op in ("le", "lt") else set()
+        for kink in sorted(kinks, key=lambda t: (t in easy, len(parts_of(t)))):
             if kink.op == "max":
                 return context.use(extrema.max_cases, kink)
             sign = b.le(b.ZERO, kink.args[0])
@@ -100,6 +111,12 @@ def _options(context: Context, goal: Term) -> Theorem:
         related = [f.statement for f in context.facts if f.statement.op in RELATIONS and f.statement.free & goal.free]
         terms = [simplest(context, statement) for statement in related[-12:]]
     raise Stuck
+
+
+def _easy(relation: Term) -> set[Term]:
+    poly = gap(relation)
+    inside = {part for atom in poly.atoms() for arg in atom.args for part in parts_of(arg)}
+    return {a for a in poly.atoms() if (line := linear_in(poly, a)) and a not in inside and max(line[0].terms.values()) > 0}
 
 
 def _edges(context: Context, goal: Term) -> Iterator[Term]:

@@ -46,7 +46,7 @@ class Draft(Evaluator):
         return self.length
 
     def forget(self) -> None:
-        self.work += 1 + len(self.known) // 20 + self.terms // 4
+        self.work += 1 + len(self.known) // 20 + self.terms // 2
         self.known, self.reads, self.terms = {}, {}, 0
 
     def assign(self, changes: dict[Cell, Any]) -> dict[Cell, Any]:

@@ -23,7 +23,7 @@ from symverify.terms import build as b
 from symverify.terms.core import INTEGER, Term, subterms
 
 ProveGiven = Callable[[Term, Sequence[Term]], Theorem | None]
-QUICK, DEEP = 500, 30_000  # units of work, each about one small evaluation
+QUICK, DEEP = 400, 20_000  # units of work, each about one small evaluation
 SECONDS = 10.0
 _CLIMB = 40
 

@@ -96,6 +96,13 @@ def convex_summed(modulus: Term, f: Term) -> Term:
     return given(*premises, then=convex(b.make("sum", modulus), f))
 
 
+@fact("a maximum of convex functions is convex")
+def convex_maximum(m: Term, f: Term) -> Term:
+    x, body = opened(f, m)
+    require(body.op == "max")
+    return given(*(convex(m, lam(x, domain_of(f), arg)) for arg in body.args), then=convex(m, f))
+
+
 @fact()
 def convex_after_affine(f: Term, inner: Term) -> Term:
     domain = domain_of(inner)

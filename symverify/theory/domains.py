@@ -12,7 +12,7 @@ def own_condition(term: Term) -> Term:
     args = term.args
     match term.op:
         case "div":
-            return b.ne(args[1], b.ZERO)
+            return power_defined(args[1], b.num(-1))
         case "pow":
             return power_defined(*args)
         case "log":
@@ -44,6 +44,8 @@ def projectable(domain: Term) -> Term:
 
 
 def power_defined(base: Term, exponent: Term) -> Term:
+    if base.op == "num" and base.data > 0:
+        return b.TRUE
     if exponent.op == "num" and exponent.sort == INTEGER:
         return b.TRUE if exponent.data >= 0 else b.ne(base, b.ZERO)
     if exponent.op == "num":

@@ -23,6 +23,11 @@ def cauchy_schwarz(x: Term, y: Term) -> Term:
     return b.le(b.inner(x, y), b.mul(b.norm(x), b.norm(y)))
 
 
+@fact("Cauchy-Schwarz")
+def cauchy_schwarz_squared(x: Term, y: Term) -> Term:
+    return b.le(b.square(b.inner(x, y)), b.mul(b.square(x), b.square(y)))
+
+
 @fact("the triangle inequality")
 def triangle(*parts: Term) -> Term:
     return b.le(b.norm(b.add(*parts)), b.add(*map(b.norm, parts)))
