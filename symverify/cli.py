@@ -25,7 +25,9 @@ def main() -> None:
 
 @main.command()
 @click.argument("paths", nargs=-1, required=True, metavar="FILE|FOLDER...")
-@click.option("-v", "--verbose", is_flag=True, help="Show every step, and how each hypothesis was read.")
+@click.option(
+    "-v", "--verbose", is_flag=True, help="Show every step, and how each hypothesis was read."
+)
 @click.option("--json", "as_json", is_flag=True, help="Print the report as one JSON object.")
 @click.option(
     "--digits",
@@ -43,7 +45,9 @@ def check(paths: tuple[str, ...], verbose: bool, as_json: bool, digits: int) -> 
     for stream in (sys.stdout, sys.stderr):
         if hasattr(stream, "reconfigure"):
             stream.reconfigure(errors="replace")
-    out, err = (Console(stderr=is_error, soft_wrap=True, highlight=False) for is_error in (False, True))
+    out, err = (
+        Console(stderr=is_error, soft_wrap=True, highlight=False) for is_error in (False, True)
+    )
     report = Report([])
     with _progress(err) as progress:
         for file in pipeline.check_each(paths, digits, progress):
@@ -55,7 +59,9 @@ def check(paths: tuple[str, ...], verbose: bool, as_json: bool, digits: int) -> 
                 for finding in terminal.findings(file, verbose):
                     out.print(finding, end="\n" if "-->" in finding.plain else "")
                 if len(paths) > 1 or file.path != paths[0]:
-                    out.print(Text.assemble(f"{terminal.safe(file.path)}: ", terminal.tally(file.steps)))
+                    out.print(
+                        Text.assemble(f"{terminal.safe(file.path)}: ", terminal.tally(file.steps))
+                    )
     if as_json:
         click.echo(json.dumps(report.to_dict()))
     elif not all(file.error for file in report.files):

@@ -34,7 +34,9 @@ def check(*paths: str | PathLike[str], digits: int = DIGITS) -> Report:
     return Report(list(check_each(paths, digits)))
 
 
-def check_each(paths: Iterable[str | PathLike[str]], digits: int, progress: Progress | None = None) -> Iterator[FileReport]:
+def check_each(
+    paths: Iterable[str | PathLike[str]], digits: int, progress: Progress | None = None
+) -> Iterator[FileReport]:
     for given in map(Path, paths):
         try:
             found = files.find(given)
@@ -48,7 +50,9 @@ def check_each(paths: Iterable[str | PathLike[str]], digits: int, progress: Prog
                 yield FileReport(str(path), error=str(error))
 
 
-def check_document(document: Document, digits: int = DIGITS, progress: Progress | None = None) -> FileReport:
+def check_document(
+    document: Document, digits: int = DIGITS, progress: Progress | None = None
+) -> FileReport:
     source, checker = document.source, _Checker(document, digits)
     report = FileReport(source.path, source=source)
     with deep_recursion():
@@ -96,7 +100,11 @@ class _Checker:
         step.line, step.column = self.source.position(claim.sign)
         if claim.formula is None:
             assert claim.problem is not None
-            step.status, step.reason, step.place = Status.UNREAD, claim.problem.cause, claim.problem.place
+            step.status, step.reason, step.place = (
+                Status.UNREAD,
+                claim.problem.cause,
+                claim.problem.place,
+            )
             return step
         try:
             step.statement = _statement(claim)
@@ -106,7 +114,11 @@ class _Checker:
                 step.values = [value for value in values if value and all(values)]
         except (TooLarge, RecursionError) as error:
             if step.status == Status.UNKNOWN:
-                step.reason = str(error) if isinstance(error, TooLarge) else "the formula is nested too deeply"
+                step.reason = (
+                    str(error)
+                    if isinstance(error, TooLarge)
+                    else "the formula is nested too deeply"
+                )
         step.seconds = time.perf_counter() - start
         return step
 
@@ -123,16 +135,27 @@ class _Checker:
                 return
             search = search or refuter.Refuter(formula, required, self.digits, prover.prove_given)
             if (found := search.search(budget)) is not None:
-                step.counterexample = witness.describe(formula, ">" in claim.relation, required, found.model)
+                step.counterexample = witness.describe(
+                    formula, ">" in claim.relation, required, found.model
+                )
                 doubt = self._doubt(claim, formula)
                 step.status = Status.UNKNOWN if doubt else found.status
-                step.reason = f"this may not be what was meant: {doubt}" if doubt else "this step is false"
+                step.reason = (
+                    f"this may not be what was meant: {doubt}" if doubt else "this step is false"
+                )
                 break
         else:
             left, is_condition = prover.remainder(claim)
             step.remaining = show(left)
-            step.reason = "could not show that every term is defined" if is_condition else "found neither a proof nor a counterexample"
-            if self.unproved and (proof := prover.prove(claim, Effort.FULL, trusting=True)) is not None:
+            step.reason = (
+                "could not show that every term is defined"
+                if is_condition
+                else "found neither a proof nor a counterexample"
+            )
+            if (
+                self.unproved
+                and (proof := prover.prove(claim, Effort.FULL, trusting=True)) is not None
+            ):
                 self._accept(claim, formula, proof, step)
                 return
         self._record(claim, formula, None, step)
@@ -143,7 +166,9 @@ class _Checker:
         step.status = judge_proof(formula, assumed, proof, earlier)
         step.reason, step.remaining = self.prover.reason(proof), ""
         if step.status == Status.CONDITIONAL:
-            step.depends_on = sorted({self.line(self.unproved[a].sign) for a in proof.assumptions if a in self.unproved})
+            step.depends_on = sorted(
+                {self.line(self.unproved[a].sign) for a in proof.assumptions if a in self.unproved}
+            )
             lines = ", ".join(map(str, step.depends_on))
             step.reason = f"it follows {step.reason}, but line{'s' * (len(step.depends_on) > 1)} {lines} {'are' if step.depends_on[1:] else 'is'} not proved"
         self._record(claim, formula, proof if step else None, step)
@@ -161,7 +186,9 @@ class _Checker:
             return claim.tentative
         linked = _linked(formula, claim.hypotheses)
         for hypothesis in claim.hypotheses:
-            if hypothesis.role == Role.DOUBT and (hypothesis.about is None or hypothesis.about & linked):
+            if hypothesis.role == Role.DOUBT and (
+                hypothesis.about is None or hypothesis.about & linked
+            ):
                 return f"at line {self.line(hypothesis.place.start)}, {hypothesis.reading}"
         for other in self.unproved.values():
             if other.tentative and other.formula is not None and other.formula.free & linked:

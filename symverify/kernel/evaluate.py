@@ -290,7 +290,9 @@ class Evaluator:
                     return value.q == 1
                 return not confirmed(not N.is_zero(value - N.floor(value)))
             case "forall":
-                return _all(lambda point: self._holds_at(args[0], point), self.points(args[0].args[0]))
+                return _all(
+                    lambda point: self._holds_at(args[0], point), self.points(args[0].args[0])
+                )
             case "convex_set" | "closed_set" | "nonempty":
                 return self._set_has(formula.op, _bare(args[0]))
             case "has_inf" | "has_min":
@@ -316,7 +318,12 @@ class Evaluator:
         low, high = self._ends(domain)
         if op == "closed_set":
             return confirmed((low is None or domain.data[0]) and (high is None or domain.data[1]))
-        return op == "convex_set" or low is None or high is None or confirmed(N.is_positive(high - low))
+        return (
+            op == "convex_set"
+            or low is None
+            or high is None
+            or confirmed(N.is_positive(high - low))
+        )
 
     def bowl_of(self, function: Term) -> tuple[Bowl, int, int]:
         """For `x -> ±f(..., x, ...)` or a derivative: f's bowl, the sign and the order."""
@@ -340,7 +347,9 @@ class Evaluator:
             # That ∇f(x) is the gradient of f at x is the one form that `Bowl` can vouch for.
             own = at(function, args[1])
             confirmed(sign == 1 and own.op == "app")
-            wanted = b.make("app", b.make("derivative", own.args[0], data=bowl.place), *own.args[1:])
+            wanted = b.make(
+                "app", b.make("derivative", own.args[0], data=bowl.place), *own.args[1:]
+            )
             confirmed(_bare(args[0]) is wanted and self._inside(args[1], domain))
             self.value(wanted)
             return True

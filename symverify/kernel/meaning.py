@@ -55,7 +55,9 @@ def particular(claim: Term) -> tuple[tuple[Term, ...], Term]:
                 x, y, t = point("u", domain), point("v", domain), point("s", _UNIT)
                 claim = chord_inequality(args[0], args[1], x, y, t)
             case "lipschitz" | "smooth":
-                claim = lipschitz_inequality(args[0], args[1], point("u", domain), point("v", domain))
+                claim = lipschitz_inequality(
+                    args[0], args[1], point("u", domain), point("v", domain)
+                )
             case "subgradient" | "minimiser":
                 g = args[0] if claim.op == "subgradient" else b.zero(args[0].sort)
                 conditions.append(b.make("in", args[-2], domain))

@@ -136,5 +136,3 @@ class Table:
 
 def _may_be(index: Real, n: int) -> bool:
     return not (index.low > n or index.high < n) if isinstance(index, Span) else index == n
-
-

@@ -176,7 +176,9 @@ def rename(theorem: Theorem, table: Mapping[Term, Term]) -> Sequent:
         else:
             fits = old.sort.accepts(new.sort)
         # A set variable is never empty, so it can stand only for another one.
-        _require(old.op == "var" and fits and (old.sort.is_value or new.op == "var"), "bad instance")
+        _require(
+            old.op == "var" and fits and (old.sort.is_value or new.op == "var"), "bad instance"
+        )
     return {replace(a, table) for a in theorem.assumptions}, replace(theorem.statement, table)
 
 

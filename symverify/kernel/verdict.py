@@ -86,7 +86,9 @@ def _fits(value: Any, sort: Sort, model: Model) -> bool:
         return isinstance(value, Box) and sort.inner != INTEGER
     if sort.kind == "symbol":
         return isinstance(value, Table) and all(
-            _bowl_fits(entry, sort, model) if isinstance(entry, Bowl) else _fits(entry, sort.inner, model)
+            _bowl_fits(entry, sort, model)
+            if isinstance(entry, Bowl)
+            else _fits(entry, sort.inner, model)
             for entry in (value.otherwise, *value.entries.values())
         )
     if sort.dimension is None:

@@ -62,13 +62,17 @@ def parts_of(term: Term) -> frozenset[Term]:
 @memoised
 def is_constant(term: Term) -> bool:
     """Whether a term is a number that the kernel can compute."""
-    return not term.free and not any(t.op == "inf" and t.args[0].args[0].op != "range" for t in subterms(term))
+    return not term.free and not any(
+        t.op == "inf" and t.args[0].args[0].op != "range" for t in subterms(term)
+    )
 
 
 @memoised
 def is_structured(term: Term) -> bool:
     """Whether a term has vectors, sequences, functions or sums in it, beyond plain scalars."""
-    return any(not v.sort.is_scalar for v in term.free) or any(t.op in ("sum", "inf") for t in subterms(term))
+    return any(not v.sort.is_scalar for v in term.free) or any(
+        t.op in ("sum", "inf") for t in subterms(term)
+    )
 
 
 @memoised
@@ -87,7 +91,9 @@ def with_value(poly: Poly, old: Term, new: Term) -> Poly:
 
 def factored(poly: Poly) -> tuple[fmpq, P.Factors]:
     """As `Poly.factor`, but seeing that x is the square of sqrt(x), and <g, g> that of ||g||."""
-    roots = {known[1].term(): a for a in poly.atoms() if (known := P.known_power(a)) and known[0] == 2}
+    roots = {
+        known[1].term(): a for a in poly.atoms() if (known := P.known_power(a)) and known[0] == 2
+    }
     if not roots:
         return poly.factor()
     stand_ins = {root: b.var("#root", REAL, k) for k, root in enumerate(roots.values())}
@@ -96,7 +102,9 @@ def factored(poly: Poly) -> tuple[fmpq, P.Factors]:
         hidden.append(P.constant(c))
         for atom, k in factors:
             root = roots.get(atom, atom)
-            hidden[-1] *= P.from_powers({stand_ins.get(root, atom): k * (2 if atom in roots else 1)})
+            hidden[-1] *= P.from_powers(
+                {stand_ins.get(root, atom): k * (2 if atom in roots else 1)}
+            )
     scale, pieces = P.total(hidden).factor()
     back = {stand_in: root for root, stand_in in stand_ins.items()}
     result: dict[Term, tuple[Poly, int]] = {}
@@ -166,7 +174,9 @@ def combination(target: Poly, bases: Sequence[Poly], *, affine: bool = False) ->
     atoms = {atom for base in bases for atom in base.atoms()}
     vectors = {atom for atom in (*atoms, *target.atoms()) if not atom.sort.is_scalar}
     carriers = vectors or atoms
-    rows: list[dict[Hashable, Poly]] = [{**collect(p, carriers.__contains__)} for p in (*bases, target)]
+    rows: list[dict[Hashable, Poly]] = [
+        {**collect(p, carriers.__contains__)} for p in (*bases, target)
+    ]
     if any(name not in {n for row in rows[:-1] for n in row} for name in rows[-1]):
         return None
     for row in rows if affine else ():

@@ -26,7 +26,11 @@ def by_derivative(context: Context, goal: Term) -> Theorem:
     pool = Pool(context, [poly.term()])
     pool.add_signs()
     constraints = [(fact.poly, fact.kind) for fact in pool.facts if fact.is_scalar]
-    points = [s for seed in range(12) if (s := samples.draw(poly.atoms(), constraints, seed, extreme=seed > 2))]
+    points = [
+        s
+        for seed in range(12)
+        if (s := samples.draw(poly.atoms(), constraints, seed, extreme=seed > 2))
+    ]
     if not points or any(sample.of(poly) < -1e-9 for sample in points):
         raise Stuck
     found = first(
@@ -41,7 +45,10 @@ def _variables(poly: Poly) -> list[Term]:
     """The quantities in which the polynomial is not just quadratic."""
     found = []
     for x in samples.leaves(poly.term()):
-        is_inside = any(a is not x and a.op in ("log", "exp", "pow", "add") and contains(a, x) for a in poly.atoms())
+        is_inside = any(
+            a is not x and a.op in ("log", "exp", "pow", "add") and contains(a, x)
+            for a in poly.atoms()
+        )
         if x.sort.is_scalar and (is_inside or max(map(abs, powers(poly, x))) > 2):
             found.append(x)
     return sorted(found, key=lambda x: x.op != "var" or x.data[1] >= 0)[:3]
@@ -52,7 +59,11 @@ def _anchors(context: Context, poly: Poly, x: Term, points: list[samples.Sample]
     function = attempt(lambda: lam(_S, b.space(REAL), replace(poly.term(), {x: _S})))
     if function is None:
         return
-    edges = [(-p[1] / p[0]).term() for bound in signs.bounds(context, x) if (p := linear_in(bound.poly, x))]
+    edges = [
+        (-p[1] / p[0]).term()
+        for bound in signs.bounds(context, x)
+        if (p := linear_in(bound.poly, x))
+    ]
     others = [leaf for leaf in samples.leaves(poly.term()) if leaf is not x and leaf.sort.is_scalar]
     options = [b.ZERO, b.ONE, *others, *extremes.notable_points(function), *edges, b.HALF]
     for anchor in dict.fromkeys(options):
@@ -68,12 +79,16 @@ def _grows(sample: samples.Sample, function: Term, anchor: Term, x: Term) -> boo
         start, end = sample.of(normal(anchor)), sample.atom(x)
         for step in range(9):
             moved = samples.Sample(0)
-            moved.values = {a: v for a, v in sample.values.items() if a in samples.leaves(body.term())}
+            moved.values = {
+                a: v for a, v in sample.values.items() if a in samples.leaves(body.term())
+            }
             moved.values[_S] = start + (end - start) * step / 8
             values.append(moved.of(body))
     except (ArithmeticError, ValueError):
         return False
-    return all(later >= earlier - 1e-9 for earlier, later in zip([0.0, *values], values, strict=False))
+    return all(
+        later >= earlier - 1e-9 for earlier, later in zip([0.0, *values], values, strict=False)
+    )
 
 
 def _from_anchor(context: Context, poly: Poly, strict: bool, x: Term, anchor: Term) -> Theorem:
@@ -95,5 +110,7 @@ def _from_anchor(context: Context, poly: Poly, strict: bool, x: Term, anchor: Te
         options = context.use(order.distinct, anchor, x)
     else:
         options = context.use(order.excluded_middle, b.le(anchor, x))
-    branches = [side(context.assuming(option), k == 0) for k, option in enumerate(options.statement.args)]
+    branches = [
+        side(context.assuming(option), k == 0) for k, option in enumerate(options.statement.args)
+    ]
     return rules.cases(goal, options, branches)

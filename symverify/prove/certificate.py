@@ -59,7 +59,9 @@ class Problem:
 
     def add(self, columns: Sequence[Column]) -> None:
         for column in columns:
-            rows = self.rows[column] = collect(column.poly, lambda atom: atom not in self.parameters)
+            rows = self.rows[column] = collect(
+                column.poly, lambda atom: atom not in self.parameters
+            )
             if column is self.goal or set(rows) != {()} or column.poly.value is not None:
                 self.columns.append(column)
             else:
@@ -67,14 +69,18 @@ class Problem:
                 self.constraints.append((column.poly, column.kind))
 
     def draw(self, seed: int, *, extreme: bool = False) -> Sample | None:
-        used = dict.fromkeys(a for rows in self.rows.values() for c in rows.values() for a in c.atoms())
+        used = dict.fromkeys(
+            a for rows in self.rows.values() for c in rows.values() for a in c.atoms()
+        )
         return samples.draw(list(used), self.constraints, seed, extreme=extreme)
 
     def numeric(self, column: Column, sample: Sample) -> dict[Hashable, float]:
         if (column, sample) not in self._numeric:
             values = {row: sample.of(c) for row, c in self.rows[column].items()}
             size = max(map(abs, values.values()), default=0.0)
-            self._numeric[column, sample] = {r: v / size for r, v in values.items() if abs(v) > 1e-13 * size}
+            self._numeric[column, sample] = {
+                r: v / size for r, v in values.items() if abs(v) > 1e-13 * size
+            }
         return self._numeric[column, sample]
 
     def refute(self) -> list[Summand]:
@@ -86,15 +92,22 @@ class Problem:
             if sample is None or not support:
                 raise Stuck
             if not trial and len(support) <= 6:
-                if found := attempt(self._summands, self._multipliers(support, sample), Effort.SIGNS):
+                if found := attempt(
+                    self._summands, self._multipliers(support, sample), Effort.SIGNS
+                ):
                     return found
-            failure = next(filter(None, (self._wrong_signs(support, other) for other in self._edge_samples)), None)
+            failure = next(
+                filter(None, (self._wrong_signs(support, other) for other in self._edge_samples)),
+                None,
+            )
             if failure is None:
                 return self._summands(self._multipliers(support, sample), Effort.RICH)
             doubt = doubt or (support, sample)
             sample = failure[0]
             # A square that only helps at one sample is the usual culprit, so all are avoided first.
-            dearer = failure[1] if trial else [column for column in self.columns if column.is_square]
+            dearer = (
+                failure[1] if trial else [column for column in self.columns if column.is_square]
+            )
             costs |= {column: 8 * costs[column] + 5 for column in dearer}
         assert doubt is not None
         return self._summands(self._multipliers(*doubt), Effort.SIGNS)
@@ -107,12 +120,18 @@ class Problem:
     def _pivot(self, support: list[Column]) -> Column:
         return self.goal if self.goal in support else next(c for c in support if c.kind == "lt")
 
-    def _wrong_signs(self, support: list[Column], sample: Sample) -> tuple[Sample, list[Column]] | None:
+    def _wrong_signs(
+        self, support: list[Column], sample: Sample
+    ) -> tuple[Sample, list[Column]] | None:
         """The columns whose multipliers are negative at a sample, if any are."""
         pivot = self._pivot(support)
         others = [column for column in support if column is not pivot]
-        found = solvers.least_squares([self.numeric(c, sample) for c in others], self.numeric(pivot, sample))
-        wrong = [c for c, value in zip(others, found, strict=True) if value > 1e-8 and c.kind != "eq"]
+        found = solvers.least_squares(
+            [self.numeric(c, sample) for c in others], self.numeric(pivot, sample)
+        )
+        wrong = [
+            c for c, value in zip(others, found, strict=True) if value > 1e-8 and c.kind != "eq"
+        ]
         return (sample, wrong) if wrong else None
 
     def _support(self, sample: Sample, costs: dict[Column, float]) -> list[Column]:
@@ -122,13 +141,22 @@ class Problem:
         if not any(self.columns[k].kind == "lt" for k in alive):
             return []
         self.context.search.spend(5 + len(alive) // 8)
-        signed = [(k, s) for k in alive for s in ((1, -1) if self.columns[k].kind == "eq" else (1,))]
+        signed = [
+            (k, s) for k in alive for s in ((1, -1) if self.columns[k].kind == "eq" else (1,))
+        ]
         matrix = [
-            {row: s * value for row, value in table[k].items()} | ({_SCALE: 1.0} if self.columns[k].kind == "lt" else {})
+            {row: s * value for row, value in table[k].items()}
+            | ({_SCALE: 1.0} if self.columns[k].kind == "lt" else {})
             for k, s in signed
         ]
-        found = solvers.linear_program(matrix, [costs[self.columns[k]] for k, _ in signed], {_SCALE: 1.0})
-        return [self.columns[k] for (k, _), value in zip(signed, found or (), strict=False) if value > 1e-10]
+        found = solvers.linear_program(
+            matrix, [costs[self.columns[k]] for k, _ in signed], {_SCALE: 1.0}
+        )
+        return [
+            self.columns[k]
+            for (k, _), value in zip(signed, found or (), strict=False)
+            if value > 1e-10
+        ]
 
     def _multipliers(self, support: list[Column], sample: Sample) -> dict[Column, Poly]:
         multipliers, rest = self._solved(support, sample)
@@ -143,7 +171,11 @@ class Problem:
         matrix += [{row: -value for row, value in self.numeric(c, sample).items()} for c in support]
         costs = [float(column not in support) for column in self.columns] + [0.0] * len(support)
         found = solvers.linear_program(matrix, costs, target) or ()
-        more = [c for c, value in zip(self.columns, found, strict=False) if value > 1e-10 and c not in support]
+        more = [
+            c
+            for c, value in zip(self.columns, found, strict=False)
+            if value > 1e-10 and c not in support
+        ]
         multipliers, rest = self._solved(support + more, sample)
         if not rest.is_zero():
             raise Stuck
@@ -172,7 +204,9 @@ class Problem:
             if column.kind == "lt" and not is_strict:
                 sign = attempt(self._sign, multiplier, True, effort)
                 is_strict = sign is not None
-            summands.append((b.ONE, (sign or self._sign(multiplier, False, effort), *column.factors())))
+            summands.append(
+                (b.ONE, (sign or self._sign(multiplier, False, effort), *column.factors()))
+            )
         if not is_strict:
             strict = next((m for column, m in multipliers.items() if column.kind == "lt"), None)
             raise Undecided(signs.signed(strict, True)) if strict is not None else Stuck
@@ -182,7 +216,9 @@ class Problem:
         goal, context = signs.signed(multiplier, strict), self.context
         found = attempt(context.prove, goal, Effort.SIGNS)
         if found is None and multiplier.value is None and effort > Effort.SIGNS:
-            inner = context.knowing(theorem for c in self.known if len(own := c.factors()) == 1 for theorem in own)
+            inner = context.knowing(
+                theorem for c in self.known if len(own := c.factors()) == 1 for theorem in own
+            )
             found = attempt(inner.prove, goal, Effort.SIGNS) or attempt(self._deeper, inner, goal)
         if found is None:
             raise Stuck if multiplier.value is not None else Undecided(goal)

@@ -61,14 +61,25 @@ def members_of(pool: Pool, domain: Term) -> list[Term]:
     sort = domain.sort.inner
     seen = [t for t in pool.parts("var", "app", "project") if t.sort == sort and not is_gradient(t)]
     seen += [t for t in pool.focus.by_head.get("project", ()) if t.sort == sort and not t.loose]
-    seen += [t.args[1] for ts in pool.focus.by_head.values() for t in ts if t.op == "app" and t.args[1].sort == sort and not t.loose]
-    stated = [f.statement.args[0] for f in pool.context.facts if f.statement.op == "in" and f.statement.args[1] is domain]
+    seen += [
+        t.args[1]
+        for ts in pool.focus.by_head.values()
+        for t in ts
+        if t.op == "app" and t.args[1].sort == sort and not t.loose
+    ]
+    stated = [
+        f.statement.args[0]
+        for f in pool.context.facts
+        if f.statement.op == "in" and f.statement.args[1] is domain
+    ]
     seen += [x for x in stated if x.free <= pool.focus.free and x.op != "app"]
     inside = [x for x in dict.fromkeys(seen) if pool.context.holds(member(x, domain), Effort.QUICK)]
     return pool.distinct(inside)[: MAX_POINTS + 1]
 
 
-def _named(context: Context, theorem: Theorem | None, title: str, f: Term, *points: Term) -> Theorem | None:
+def _named(
+    context: Context, theorem: Theorem | None, title: str, f: Term, *points: Term
+) -> Theorem | None:
     def text() -> str:
         where = " and ".join(show(context.search.fold(x)) for x in points)
         return f"{title} of {show_function(context.search.fold(f))}" + f" at {where}" * bool(points)
@@ -85,7 +96,11 @@ def _gradients(pool: Pool, f: Term, wide: bool) -> list[Term]:
     for x in points_of(pool, f):
         slope = attempt(properties.slope_at, f, x)
         is_wanted = slope is not None and (wide or canonical(slope) in pool.focus.seen)
-        if slope is not None and is_wanted and pool.context.holds(b.make("gradient", slope, x, f), Effort.QUICK):
+        if (
+            slope is not None
+            and is_wanted
+            and pool.context.holds(b.make("gradient", slope, x, f), Effort.QUICK)
+        ):
             found.append(b.make("gradient", slope, x, f))
     return found
 
@@ -94,15 +109,34 @@ def _tangent(pool: Pool, tangent: Term, lipschitz: list[Term]) -> None:
     """The function lies above the tangent, by its modulus of convexity if it has one."""
     context, (g, x, f) = pool.context, tangent.args
     curved = attempt(properties.curvature, context, f)
-    others = points_of(pool, f) if properties.is_declared(f) else [*points_of(pool, f), *members_of(pool, f.args[0])]
+    others = (
+        points_of(pool, f)
+        if properties.is_declared(f)
+        else [*points_of(pool, f), *members_of(pool, f.args[0])]
+    )
     for y in (y for y in pool.distinct([x, *others])[1:]):
         if curved is not None:
-            found = attempt(context.use, convexity.above_tangent, curved.statement.args[0], tangent, y, by=[curved])
+            found = attempt(
+                context.use,
+                convexity.above_tangent,
+                curved.statement.args[0],
+                tangent,
+                y,
+                by=[curved],
+            )
             pool.add([_named(context, found, _title(curved.statement.args[0]), f, x)], attend=False)
         if tangent.op == "subgradient":
             found = attempt(properties.supporting, context, tangent, y)
             title = "the subgradient inequality" if normal(g) else "optimality"
-            pool.add([found and context.label(found, lambda t=title: f"{t} at {show(context.search.fold(x))}")], attend=False)  # type: ignore[misc]
+            pool.add(
+                [
+                    found
+                    and context.label(
+                        found, lambda t=title: f"{t} at {show(context.search.fold(x))}"
+                    )
+                ],
+                attend=False,
+            )  # type: ignore[misc]
     for bound, own in (statement.args for statement in lipschitz):
         if canonical(own) is canonical(f) and normal(g):
             found = attempt(context.use, smoothness.slope_bounded, bound, tangent)
@@ -112,12 +146,16 @@ def _tangent(pool: Pool, tangent: Term, lipschitz: list[Term]) -> None:
 def _mixtures(pool: Pool, modulus: Term, f: Term, wide: bool) -> None:
     context, points = pool.context, points_of(pool, f)
     for point in points:
-        parts = [a for a in normal(point).atoms() if a.sort == point.sort and not is_gradient(a)] * wide
+        parts = [
+            a for a in normal(point).atoms() if a.sort == point.sort and not is_gradient(a)
+        ] * wide
         for pairs in members.mixtures(point, list(dict.fromkeys([*points, *parts]))[:6]):
             found = attempt(context.use, convexity.chord, modulus, f, *pairs)
             pool.add([_named(context, found, _title(modulus), f)], attend=wide)
         for weight, each in members.averages(point):
-            found = attempt(context.use, convexity.jensen, modulus, f, weight, each, effort=Effort.LINEAR)
+            found = attempt(
+                context.use, convexity.jensen, modulus, f, weight, each, effort=Effort.LINEAR
+            )
             title = "Jensen's inequality with the " + _title(modulus)
             pool.add([_named(context, found, title, f)])
 
@@ -127,7 +165,11 @@ def _smooth(pool: Pool, statement: Term, wide: bool) -> None:
     points = points_of(pool, f)
     curved = attempt(properties.curvature, context, f) if wide else None
     if wide and curved is None:  # a gradient step from a point bounds the gradient by the gap
-        steps = [b.sub(x, b.div(at(slope, x), bound)) for x in points[:2] if canonical(at(slope, x)) in pool.goal_focus.seen]
+        steps = [
+            b.sub(x, b.div(at(slope, x), bound))
+            for x in points[:2]
+            if canonical(at(slope, x)) in pool.goal_focus.seen
+        ]
         points = pool.distinct([*points, *steps]) if len(points) <= 2 else points
     for x, y in permutations(points, 2):
         if not wide and canonical(at(slope, x)) not in pool.focus.seen:
@@ -135,7 +177,9 @@ def _smooth(pool: Pool, statement: Term, wide: bool) -> None:
         both = attempt(context.use, smoothness.descent, bound, slope, f, x, y)
         pool.add([_named(context, both, "smoothness", f, x)], attend=wide and curved is None)
         for modulus in dict.fromkeys([curved.statement.args[0], b.ZERO]) if curved else ():
-            found = attempt(context.use, smoothness.cocoercive, modulus, bound, slope, f, x, y, by=[curved])  # type: ignore[list-item]
+            found = attempt(
+                context.use, smoothness.cocoercive, modulus, bound, slope, f, x, y, by=[curved]
+            )  # type: ignore[list-item]
             pool.add([_named(context, found, "co-coercivity of the gradient", f)], attend=False)
 
 
@@ -143,7 +187,11 @@ def _lipschitz(pool: Pool, bound: Term, f: Term) -> None:
     context, points = pool.context, points_of(pool, f)
     is_scalar = f.args[1].sort.is_scalar
     for x, y in combinations(points, 2):
-        if is_scalar or all(canonical(at(f, p)) in pool.focus.seen for p in (x, y)) or len(points) == 2:
+        if (
+            is_scalar
+            or all(canonical(at(f, p)) in pool.focus.seen for p in (x, y))
+            or len(points) == 2
+        ):
             found = attempt(context.use, smoothness.lipschitz_bound, bound, f, x, y)
             pool.add([_named(context, found, "the Lipschitz bound", f)])
     for tangent in _gradients(pool, f, False) if is_scalar else ():
@@ -153,17 +201,28 @@ def _lipschitz(pool: Pool, bound: Term, f: Term) -> None:
 
 def _first_order(pool: Pool, x: Term, f: Term) -> None:
     context, slope = pool.context, attempt(properties.slope_at, f, x)
-    if slope is not None and f.args[0].op != "space" and context.holds(b.make("gradient", slope, x, f), Effort.QUICK):
+    if (
+        slope is not None
+        and f.args[0].op != "space"
+        and context.holds(b.make("gradient", slope, x, f), Effort.QUICK)
+    ):
         for y in pool.distinct([x, *points_of(pool, f), *members_of(pool, f.args[0])])[1:]:
-            pool.add([attempt(context.use, calculus.first_order_optimality, slope, x, f, y)], attend=False)
+            pool.add(
+                [attempt(context.use, calculus.first_order_optimality, slope, x, f, y)],
+                attend=False,
+            )
 
 
 def _projections(pool: Pool) -> None:
     context = pool.context
-    for projected in pool.distinct(t for t in pool.focus.by_head.get("project", ()) if not t.loose)[:4]:
+    for projected in pool.distinct(t for t in pool.focus.by_head.get("project", ()) if not t.loose)[
+        :4
+    ]:
         y, domain = projected.args
         pool.written.append(b.norm(b.sub(y, projected)))
         pool.add([attempt(context.use, projection.projection_inside, y, domain)], attend=False)
         ends = [end for end in domain.args if domain.op == "interval" and end.sort.is_value]
         for u in pool.distinct([projected, *members_of(pool, domain), *ends, y])[1:]:
-            pool.add([attempt(context.use, projection.projection_obtuse, y, domain, u)], attend=False)
+            pool.add(
+                [attempt(context.use, projection.projection_obtuse, y, domain, u)], attend=False
+            )

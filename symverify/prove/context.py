@@ -127,7 +127,9 @@ class Search:
             self.active.discard(key)
 
 
-def per_context(function: Callable[Concatenate[Context, A], T]) -> Callable[Concatenate[Context, A], T]:
+def per_context(
+    function: Callable[Concatenate[Context, A], T],
+) -> Callable[Concatenate[Context, A], T]:
     """Remember a result for as long as the context lives."""
 
     @wraps(function)
@@ -234,7 +236,9 @@ class Context:
     def apply(self, implication: Theorem, effort: Effort = Effort.QUICK) -> Theorem:
         return rules.detach(implication, self.prove(implication.statement.args[0], effort))
 
-    def use(self, fact: Axiom, *terms: Term, effort: Effort = Effort.QUICK, by: Sequence[Theorem] = ()) -> Theorem:
+    def use(
+        self, fact: Axiom, *terms: Term, effort: Effort = Effort.QUICK, by: Sequence[Theorem] = ()
+    ) -> Theorem:
         """The conclusion of a fact of the theory. `by` proves some of its premises."""
         key = (fact.name, terms)
         if (known := self.recall(key)) is not None:

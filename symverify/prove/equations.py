@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from symverify.kernel import polynomial as P
 from symverify.kernel.normal import normal
 from symverify.kernel.polynomial import Poly
 from symverify.kernel.rules import Theorem
@@ -25,7 +24,9 @@ MAX_UNROLLED = 60  # steps of a recurrence, down from a numbered entry
 def ground_rules(context: Context) -> dict[Term, Theorem]:
     if "rules" not in context.cache:
         inherited = context.parent.facts if context.parent else []
-        table = context.cache["rules"] = dict(ground_rules(context.parent)) if context.parent else {}
+        table = context.cache["rules"] = (
+            dict(ground_rules(context.parent)) if context.parent else {}
+        )
         try:
             for fact in context.facts[len(inherited) :]:
                 if fact.statement.op == "eq" and fact.statement.args[0].sort.is_value:
@@ -54,12 +55,28 @@ def _orient(context: Context, equation: Theorem) -> Theorem:
     fact = rewriting.as_signed(context, equation)
     poly = gap(fact.statement)
     written = [canonical(side) for side in equation.statement.args]
-    atoms = [a for a in poly.atoms() if a.op in _ELIMINABLE and a.sort.is_scalar == written[0].sort.is_scalar]
-    atoms.sort(key=lambda a: (a is not written[0], a is not written[1], _ELIMINABLE.index(a.op), -recency(a), a.key))
+    atoms = [
+        a
+        for a in poly.atoms()
+        if a.op in _ELIMINABLE and a.sort.is_scalar == written[0].sort.is_scalar
+    ]
+    atoms.sort(
+        key=lambda a: (
+            a is not written[0],
+            a is not written[1],
+            _ELIMINABLE.index(a.op),
+            -recency(a),
+            a.key,
+        )
+    )
     for atom in atoms:
         parts = linear_in(poly, atom)
         is_defining = atom in written or not atom.sort.is_scalar or len(poly.terms) <= 3
-        if parts is not None and is_defining and (parts[0].value is not None or not atom.sort.is_scalar):
+        if (
+            parts is not None
+            and is_defining
+            and (parts[0].value is not None or not atom.sort.is_scalar)
+        ):
             if (rule := attempt(_solved, context, fact, atom, *parts)) is not None:
                 return rule
     raise Stuck
@@ -80,7 +97,9 @@ def _defined_entry(statement: Term) -> Term | None:
         return None
     if body.args[0].op == "app":
         return body.args[0] if linear_in(gap(body), body.args[0]) else None
-    entries = [a for a in gap(body).atoms() if a.op == "app" and [x.sort for x in a.args[1:]] == [INTEGER]]
+    entries = [
+        a for a in gap(body).atoms() if a.op == "app" and [x.sort for x in a.args[1:]] == [INTEGER]
+    ]
     if len({entry.args[0] for entry in entries}) != 1 or len(entries) != len(gap(body).atoms()):
         return None
     latest = max(entries, key=lambda entry: split_constant(normal(entry.args[1]))[1])
@@ -92,7 +111,9 @@ def is_recurrence(statement: Term) -> bool:
     entry, (variable, body) = _defined_entry(statement), generic(statement.args[0])
     if entry is None or variable.sort != INTEGER:
         return False
-    return variable not in entry.args or any(entry.args[0] in a.free for a in gap(body).atoms() if a is not entry)
+    return variable not in entry.args or any(
+        entry.args[0] in a.free for a in gap(body).atoms() if a is not entry
+    )
 
 
 def definers(context: Context, symbol: Term) -> list[Theorem]:
@@ -138,7 +159,7 @@ def _is_about(equation: Term, atom: Term) -> bool:
     left = canonical(equation.args[0])
     if left.op == "app":
         return left is atom
-    offsets = {a: split_constant(normal(a.args[1]))[1] for a in gap(equation).atoms() if a.op == "app"}
+    offsets = {
+        a: split_constant(normal(a.args[1]))[1] for a in gap(equation).atoms() if a.op == "app"
+    }
     return atom in offsets and offsets[atom] == max(offsets.values())
-
-

@@ -9,7 +9,7 @@ from symverify.kernel.polynomial import Monomial, Poly
 from symverify.kernel.rules import Theorem
 from symverify.prove.context import Search
 from symverify.terms import build as b
-from symverify.terms.binding import at, lam, opened
+from symverify.terms.binding import lam, opened
 from symverify.terms.core import Term
 from symverify.terms.printing import readable, show
 from symverify.theory import AXIOMS, order
@@ -30,9 +30,16 @@ def reason(search: Search, proof: Theorem) -> str:
         is_numeric |= node.rule == "compute"
         if node in search.labels and node is not proof:
             main[search.labels[node]()] = None
-        elif node.statement in search.sources and node.rule in ("assume", "part", "detach", "generalise"):
+        elif node.statement in search.sources and node.rule in (
+            "assume",
+            "part",
+            "detach",
+            "generalise",
+        ):
             written = _stripped(search.sources[node.statement])
-            (minor if len(written.free) <= 1 and not _is_entry(written) else main)[show(written)] = None
+            (minor if len(written.free) <= 1 and not _is_entry(written) else main)[
+                show(written)
+            ] = None
         elif node.rule == "axiom":
             name = node.arguments[0]
             if name == order.square_nonnegative.name:
@@ -52,7 +59,9 @@ def reason(search: Search, proof: Theorem) -> str:
 
 def hypotheses_used(search: Search, proof: Theorem) -> list[str]:
     parts = {part for formula in proof.assumptions for part in b.conjuncts(formula)}
-    return list(dict.fromkeys(show(written) for part, written in search.sources.items() if part in parts))
+    return list(
+        dict.fromkeys(show(written) for part, written in search.sources.items() if part in parts)
+    )
 
 
 def _stripped(formula: Term) -> Term:
@@ -73,7 +82,10 @@ def tidy(term: Term) -> Term:
     if not term.sort.is_value:
         return b.rebuild(term, [tidy(arg) for arg in term.args])
     poly = normal(term)
-    parts = sorted((_monomial(m, c) for m, c in poly.terms.items()), key=lambda t: (t.op == "neg", t.op == "num", show(t)))
+    parts = sorted(
+        (_monomial(m, c) for m, c in poly.terms.items()),
+        key=lambda t: (t.op == "neg", t.op == "num", show(t)),
+    )
     return b.add(*parts) if parts else term
 
 
@@ -85,9 +97,20 @@ def _monomial(factors: Monomial, c: fmpq) -> Term:
         elif atom.op == "add":
             written = tidy(atom)
         else:
-            written = b.make(atom.op, *map(tidy, atom.args), data=atom.data if atom.op == "derivative" else None) if atom.args else atom
+            written = (
+                b.make(
+                    atom.op,
+                    *map(tidy, atom.args),
+                    data=atom.data if atom.op == "derivative" else None,
+                )
+                if atom.args
+                else atom
+            )
         (above if k > 0 else below).append(written if abs(k) == 1 else b.power(written, abs(k)))
-    above, below = (sorted(side, key=lambda t: (t.op != "var", len(show(t)), show(t))) for side in (above, below))
+    above, below = (
+        sorted(side, key=lambda t: (t.op != "var", len(show(t)), show(t)))
+        for side in (above, below)
+    )
     above = [b.num(abs(c.p))] * (abs(c.p) != 1 or not above) + above
     below = [b.num(c.q)] * (c.q != 1) + below
     size = b.div(b.mul(*above), b.mul(*below)) if below else b.mul(*above)
@@ -99,5 +122,3 @@ def balanced(op: str, poly: Poly) -> Term:
     left = Poly({m: -c for m, c in poly.terms.items() if c < 0})
     sort = poly.term().sort
     return b.make(op, tidy(left.term(sort)), tidy((poly + left).term(sort)))
-
-

@@ -31,9 +31,15 @@ def from_bound(context: Context, goal: Term, effort: Effort) -> Theorem:
         fact = extrema.least_value if goal.op == "lt" else extrema.greatest_lower_bound
         found = context.use(fact, atom.args[0], (-rest / slope).term(), effort=effort)
         found = rules.part(found, 1) if found.statement.op == "and" else found
-        return context.combine(goal, [(b.ONE, (positive, found)), *[(b.num(-1), (proof,))] * bool(proof)])  # type: ignore[list-item]
+        return context.combine(
+            goal, [(b.ONE, (positive, found)), *[(b.num(-1), (proof,))] * bool(proof)]
+        )  # type: ignore[list-item]
 
-    infima = [(atom, parts) for atom in poly.atoms() if atom.op == "inf" and (parts := linear_in(poly, atom))]
+    infima = [
+        (atom, parts)
+        for atom in poly.atoms()
+        if atom.op == "inf" and (parts := linear_in(poly, atom))
+    ]
     return first(lambda atom=atom, parts=parts: bounded(atom, *parts) for atom, parts in infima)  # type: ignore[misc]
 
 
@@ -63,11 +69,19 @@ def prove_bounded(context: Context, goal: Term, effort: Effort) -> Theorem:
     if effort < Effort.RICH:
         raise Stuck
     if goal.op == "has_min":
-        found = first(lambda x=x: context.use(extrema.is_minimiser, x, f, effort=effort) for x in notable_points(f))  # type: ignore[misc]
-        return next(fact for fact in context.search.unpack(context, found) if fact.statement is goal)
+        found = first(
+            lambda x=x: context.use(extrema.is_minimiser, x, f, effort=effort)
+            for x in notable_points(f)
+        )  # type: ignore[misc]
+        return next(
+            fact for fact in context.search.unpack(context, found) if fact.statement is goal
+        )
     with context.search.budget(30_000):
         bounds = _lower_bounds(context, f)
-        found = first(lambda c=c: context.use(extrema.greatest_lower_bound, f, c, effort=effort) for c in bounds)  # type: ignore[misc]
+        found = first(
+            lambda c=c: context.use(extrema.greatest_lower_bound, f, c, effort=effort)
+            for c in bounds
+        )  # type: ignore[misc]
     return rules.part(found, 0)
 
 
@@ -79,9 +93,15 @@ def _lower_bounds(context: Context, f: Term) -> Iterator[Term]:
     moving = [m for m in pool.goals[0].terms if any(x in atom.free for atom, _ in m)]
     for fact in pool.facts if moving else ():
         for factors in fact.poly.terms:
-            if factors and moving[0][-1] in factors and len(moving[0]) == 1 or factors == moving[0]:
+            if (factors and moving[0][-1] in factors and len(moving[0]) == 1) or factors == moving[
+                0
+            ]:
                 own = collect(fact.poly, lambda atom: x in atom.free).get(moving[0])
-                rest = (pool.goals[0] - fact.poly * pool.goals[0].terms[moving[0]] / own).cancelled() if own else P.of_atom(x)
+                rest = (
+                    (pool.goals[0] - fact.poly * pool.goals[0].terms[moving[0]] / own).cancelled()
+                    if own
+                    else P.of_atom(x)
+                )
                 if x not in rest.term().free:
                     yield rest.term()
                 break
@@ -105,5 +125,3 @@ def add_facts(pool: Pool) -> None:
             pool.add(instance(context, below, point))
         for end in f.args[0].args if f.args[0].op == "interval" else ():
             pool.add([attempt(context.use, calculus.infimum_at_limit, f, end)])
-
-

@@ -107,7 +107,7 @@ class Pool:
         """The context's facts that bear on the focus, and instances that are `least` familiar."""
         context, focus = self.context, self.focus
         is_plain = not any(map(is_structured, focus.terms))
-        wants_sums = self.may_sum and least == 0 or any(map(has_sum, focus.terms))
+        wants_sums = (self.may_sum and least == 0) or any(map(has_sum, focus.terms))
 
         def nearest(facts: list[Theorem], most: int) -> list[Theorem]:
             scored = []
@@ -121,7 +121,11 @@ class Pool:
                     scored.append((-shared / max(len(main), 1), age, fact))
             return [fact for *_, fact in sorted(sorted(scored)[:most], key=lambda s: -s[1])]
 
-        ground = [f for f in context.facts if f.statement.op not in ("forall", "in", "convex_set", "closed_set")]
+        ground = [
+            f
+            for f in context.facts
+            if f.statement.op not in ("forall", "in", "convex_set", "closed_set")
+        ]
         found = instances(context, nearest(quantified(context), MAX_QUANTIFIED), focus, least)
         self.add([*nearest(ground, MAX_STATED), *found])
 
@@ -130,7 +134,9 @@ class Pool:
         functions, at the roots that make an instance the goal, and where it is tightest."""
         for fact in quantified(self.context, *RELATIONS)[-MAX_QUANTIFIED:]:
             function = fact.statement.args[0]
-            if function.sort.inner == INTEGER or not function.free & self.focus.free and function.free:
+            if function.sort.inner == INTEGER or (
+                not function.free & self.focus.free and function.free
+            ):
                 continue
             x, body = opened(function, *self.written)
             points = [hint for hint in self.context.search.hints if x.sort.accepts(hint.sort)]
@@ -143,11 +149,17 @@ class Pool:
         """What bounds the atoms, and the atoms in those bounds."""
         for _ in range(2):
             atoms = [*self.atoms, *(atom for fact in self.facts for atom in fact.poly.atoms())]
-            for atom in [a for a in dict.fromkeys(atoms) if a not in self._signed and a.sort.is_scalar]:
+            for atom in [
+                a for a in dict.fromkeys(atoms) if a not in self._signed and a.sort.is_scalar
+            ]:
                 self._signed.add(atom)
                 inner = [] if is_structured(atom) else [v for v in subterms(atom) if v.op == "var"]
                 found = [bound for a in (atom, *inner) for bound in signs.bounds(self.context, a)]
-                own = [x.theorem for x in found if len(x.poly.atoms()) == 1 or not any(map(is_heavy, x.poly.atoms()))]
+                own = [
+                    x.theorem
+                    for x in found
+                    if len(x.poly.atoms()) == 1 or not any(map(is_heavy, x.poly.atoms()))
+                ]
                 self.add([*signs.atom_facts(self.context, atom), *own], attend=False)
 
     def parts(self, *ops: str) -> list[Term]:

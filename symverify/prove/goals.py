@@ -31,7 +31,9 @@ def prove(context: Context, goal: Term, effort: Effort) -> Theorem:
         return rules.discharge(args[0], context.assuming(args[0]).prove(args[1], effort))
     if goal.op == "forall":
         variable, inner = context.under(args[0].args[0])
-        return rules.generalise(variable, args[0].args[0], inner.prove(at(args[0], variable), effort))
+        return rules.generalise(
+            variable, args[0].args[0], inner.prove(at(args[0], variable), effort)
+        )
     return first(_methods(context, goal, effort))
 
 
@@ -62,7 +64,9 @@ def _inequality(context: Context, goal: Term, effort: Effort) -> Methods:
     poly, proof = simplify(context, b.sub(right, left))
     if proof is not None:
         back = (b.num(-1), (proof,))
-        yield lambda: context.combine(goal, [(b.ONE, (signs.nonnegative(context, poly, strict),)), back])
+        yield lambda: context.combine(
+            goal, [(b.ONE, (signs.nonnegative(context, poly, strict),)), back]
+        )
     if effort >= Effort.LINEAR:
         if _is_hopeless(context, poly):
             raise Stuck
@@ -78,7 +82,11 @@ def _is_hopeless(context: Context, poly: Poly) -> bool:
     """Whether a subgoal about plain scalars fails at a sample that meets all that is said of them."""
     if not (context.search.depth or "pool" in context.search.active) or is_structured(poly.term()):
         return False
-    related = (f.statement for f in context.facts if f.statement.op in ("le", "lt", "eq") and f.statement.free & poly.term().free)
+    related = (
+        f.statement
+        for f in context.facts
+        if f.statement.op in ("le", "lt", "eq") and f.statement.free & poly.term().free
+    )
     if any(not is_structured(s) and len(gap(s).terms) > signs.MAX_BOUND_TERMS for s in related):
         return False
     return not signs.is_plausible(context, poly)
@@ -110,7 +118,11 @@ def _as_fact(context: Context, goal: Term) -> Theorem:
 
 def _inequation(context: Context, goal: Term, effort: Effort) -> Methods:
     left, right = goal.args[0].args
-    size = gap(goal.args[0]) if left.sort.is_scalar else gap(b.le(b.ZERO, b.square(b.sub(right, left))))
+    size = (
+        gap(goal.args[0])
+        if left.sort.is_scalar
+        else gap(b.le(b.ZERO, b.square(b.sub(right, left))))
+    )
     equation = rules.assume(goal.args[0])
 
     def from_nonzero(unequal: Theorem) -> Theorem:
@@ -120,7 +132,9 @@ def _inequation(context: Context, goal: Term, effort: Effort) -> Methods:
 
     def from_strict(strict: Term) -> Theorem:
         sign = b.num(-1 if strict.args[0] is left else 1)
-        absurd = rules.combine(b.FALSE, [(b.ONE, (context.prove(strict, effort),)), (sign, (equation,))])
+        absurd = rules.combine(
+            b.FALSE, [(b.ONE, (context.prove(strict, effort),)), (sign, (equation,))]
+        )
         return context.settle(rules.contradiction(goal, absurd))
 
     yield lambda: from_nonzero(signs.nonzero(context, size))
@@ -147,9 +161,17 @@ def _by_contradiction(context: Context, goal: Term, effort: Effort) -> Theorem:
             opposite = b.negation(denial.statement)
             if denial.statement.op == "eq":
                 opposite = b.lt(b.ZERO, b.ZERO)
-                found = attempt(linear.prove_inequality, inner, b.FALSE, min(effort, Effort.RICH), [denial.statement])
+                found = attempt(
+                    linear.prove_inequality,
+                    inner,
+                    b.FALSE,
+                    min(effort, Effort.RICH),
+                    [denial.statement],
+                )
             else:
-                own = opposite is not goal and attempt(inner.prove, opposite, min(effort, Effort.RICH))
+                own = opposite is not goal and attempt(
+                    inner.prove, opposite, min(effort, Effort.RICH)
+                )
                 found = rules.clash(denial, own) if own else None
             if found is not None:
                 return rules.contradiction(goal, found)

@@ -6,15 +6,14 @@ from collections.abc import Hashable, Iterable, Iterator, Sequence
 from itertools import islice
 from typing import NamedTuple
 
-from symverify.kernel import polynomial as P
 from symverify.kernel import rules
 from symverify.kernel.normal import normal
 from symverify.kernel.polynomial import Poly
 from symverify.kernel.rules import Theorem
-from symverify.prove.algebra import canonical, gap, linear_in, ordered
+from symverify.prove.algebra import canonical, linear_in, ordered
 from symverify.prove.context import Context, Effort, attempt, per_context
 from symverify.terms import build as b
-from symverify.terms.binding import at, forall, member
+from symverify.terms.binding import at, member
 from symverify.terms.core import INTEGER, Term, memoised, subterms
 from symverify.theory import convexity, extrema, order, smoothness
 
@@ -72,7 +71,11 @@ def _consequences(context: Context, theorem: Theorem) -> Iterator[Theorem]:
     elif statement.op == "lipschitz":
         found = attempt(rules.axiom, smoothness.lipschitz_nonnegative.name, args)
         yield from [rules.detach(found, theorem)] if found else []
-    elif statement.op == "or" and args and all(a.op == "eq" and a.args[0] is args[0].args[0] for a in args):
+    elif (
+        statement.op == "or"
+        and args
+        and all(a.op == "eq" and a.args[0] is args[0].args[0] for a in args)
+    ):
         yield from _hull(theorem)
 
 
@@ -87,7 +90,9 @@ def _hull(options: Theorem) -> Iterator[Theorem]:
             branches = []
             for equation, value in zip(equations, numbers, strict=True):
                 slack = [(b.num(abs(value - end)), ())] * (value != end)
-                branches.append(rules.combine(goal, [(b.num(-sign), (rules.assume(equation),)), *slack]))
+                branches.append(
+                    rules.combine(goal, [(b.num(-sign), (rules.assume(equation),)), *slack])
+                )
             bound = rules.cases(goal, options, branches)
             yield from [bound] * (bound.assumptions <= options.assumptions)
 
@@ -137,7 +142,9 @@ def patterns(function: Term) -> list[Pattern]:
     found: dict[Hashable, Pattern] = {}
     for term in subterms(body):
         for place, arg in enumerate(term.args if term.op in _HEADS else ()):
-            is_own = variable in arg.free and not any(v.data[0] == "#any" for v in arg.free - {variable})
+            is_own = variable in arg.free and not any(
+                v.data[0] == "#any" for v in arg.free - {variable}
+            )
             if is_own and not arg.loose and arg.sort.is_value:
                 parts = linear_in(normal(arg), variable)
                 if parts is not None and len(parts[0].terms) == 1:
@@ -185,8 +192,15 @@ class Focus:
     def points(self, function: Term) -> list[Term]:
         """As `matches`, with plain values of the right sort if the variable also stands alone."""
         sort, found = function.sort.inner, self.matches(function)
-        if not any(isinstance(pattern.head, Term) for pattern in patterns(function)) or (sort != INTEGER and not found):
-            entries = [t for ts in self.by_head.values() for t in ts if t.op in ("app", "project") and not t.loose]
+        if not any(isinstance(pattern.head, Term) for pattern in patterns(function)) or (
+            sort != INTEGER and not found
+        ):
+            entries = [
+                t
+                for ts in self.by_head.values()
+                for t in ts
+                if t.op in ("app", "project") and not t.loose
+            ]
             pool = [*ordered(self.free), *entries]
             found += [p for p in pool if p.sort == sort and p not in found and not is_gradient(p)]
         return found[:8]
@@ -211,7 +225,9 @@ def instance(context: Context, fact: Theorem, point: Term) -> list[Theorem]:
         if inside is not b.TRUE and not context.holds(inside, effort):
             return []
         theorem = rules.specialise(fact, point)
-        theorem = context.remember(key, theorem if inside is b.TRUE else context.apply(theorem, effort))
+        theorem = context.remember(
+            key, theorem if inside is b.TRUE else context.apply(theorem, effort)
+        )
     return list(unpack(context, theorem))
 
 
@@ -226,7 +242,11 @@ def instances(
     context: Context, facts: Sequence[Theorem], focus: Focus, least: float = 0.0
 ) -> list[Theorem]:
     """Instances without quantifiers: the most familiar, and any of which `least` is in focus."""
-    return [found for fact in facts for found in islice(_instances(context, fact, focus, least), MAX_INSTANCES)]
+    return [
+        found
+        for fact in facts
+        for found in islice(_instances(context, fact, focus, least), MAX_INSTANCES)
+    ]
 
 
 def _instances(context: Context, fact: Theorem, focus: Focus, least: float) -> Iterator[Theorem]:
@@ -269,5 +289,3 @@ def _may_yield(statement: Term, ops: Sequence[str]) -> bool:
         "or": ("le",),
     }
     return op in ops or op == "and" or any(other in ops for other in implied.get(op, ()))
-
-

@@ -11,14 +11,24 @@ from itertools import combinations_with_replacement
 
 from symverify.kernel import polynomial as P
 from symverify.kernel import rules
-from symverify.kernel.normal import dot, normal, vector_parts
+from symverify.kernel.normal import dot
 from symverify.kernel.polynomial import Poly
 from symverify.kernel.rules import Theorem
-from symverify.prove import classes, extremes, lemmas, norms, samples, semidefinite, signs, squares, summation
+from symverify.prove import (
+    classes,
+    extremes,
+    lemmas,
+    norms,
+    samples,
+    semidefinite,
+    signs,
+    squares,
+    summation,
+)
 from symverify.prove.algebra import collect, is_constant, monomial, solve
 from symverify.prove.certificate import Column, Problem, Undecided
 from symverify.prove.context import FAILURES, Context, Effort, Stuck, attempt
-from symverify.prove.gather import Fact, Pool
+from symverify.prove.gather import Pool
 from symverify.prove.simplify import simplify
 from symverify.terms import build as b
 from symverify.terms.core import Term
@@ -28,9 +38,15 @@ MAX_FACTORS = 16  # facts whose pairwise products are tried
 PLAIN, SQUARES, PRODUCTS, SEMIDEFINITE = range(4)
 
 
-def prove_inequality(context: Context, goal: Term, effort: Effort, about: Sequence[Term] = ()) -> Theorem:
+def prove_inequality(
+    context: Context, goal: Term, effort: Effort, about: Sequence[Term] = ()
+) -> Theorem:
     """`goal` is an inequality, or "false"; then `about` are the relations to start from."""
-    relations = about or ([goal] if goal is not b.FALSE else [f.statement for f in context.facts if f.statement.op in ("le", "lt")][-3:])
+    relations = about or (
+        [goal]
+        if goal is not b.FALSE
+        else [f.statement for f in context.facts if f.statement.op in ("le", "lt")][-3:]
+    )
     pool = Pool(context, [b.sub(*reversed(relation.args)) for relation in relations])
     tried = context.cache.setdefault(("stages", goal, context.search.depth), set())
     with context.search.within("pool"):
@@ -97,7 +113,12 @@ def _certify(pool: Pool, goal: Term, level: int) -> Theorem:
         negated = Column(-poly, denial.op, lambda: (_negated(denial, poly, proof),), 0.0)
     basics = [negated, *_columns(pool, negated.poly)]
     polys = [column.poly for column in basics]
-    bounded = {a for c in basics[1:] if len(c.poly.terms) <= 2 and len(c.poly.atoms()) <= 3 for a in c.poly.atoms()}
+    bounded = {
+        a
+        for c in basics[1:]
+        if len(c.poly.terms) <= 2 and len(c.poly.atoms()) <= 3
+        for a in c.poly.atoms()
+    }
     choices = [samples.parameters(polys, bounded, eager=True)]
     if level == PRODUCTS:
         fewest = {a for p in polys for m in p.terms for a, k in m if k < 0 or is_constant(a)}
@@ -118,7 +139,9 @@ def _negated(denial: Term, poly: Poly, proof: Theorem | None) -> Theorem:
     assumed = rules.assume(denial)
     if proof is None:
         return assumed
-    return rules.combine(b.make(denial.op, b.ZERO, (-poly).term()), [(b.ONE, (assumed,)), (b.num(-1), (proof,))])
+    return rules.combine(
+        b.make(denial.op, b.ZERO, (-poly).term()), [(b.ONE, (assumed,)), (b.num(-1), (proof,))]
+    )
 
 
 def _columns(pool: Pool, goal: Poly) -> list[Column]:
@@ -128,13 +151,20 @@ def _columns(pool: Pool, goal: Poly) -> list[Column]:
     for fact in pool.facts:
         for vector in basis if not fact.is_scalar else ():
             if vector.term().sort == fact.source.statement.args[0].sort:
-                columns.append(Column(dot(fact.poly, vector), "eq", lambda f=fact: (f.theorem,), 1.0, vector))  # type: ignore[misc]
+                columns.append(
+                    Column(dot(fact.poly, vector), "eq", lambda f=fact: (f.theorem,), 1.0, vector)
+                )  # type: ignore[misc]
     return columns
 
 
 def _basis(polys: Iterable[Poly]) -> list[Poly]:
     atoms = [atom for poly in polys for atom in poly.atoms()]
-    vectors = [v for atom in atoms for v in (atom.args if atom.op == "inner" else (atom,)) if not v.sort.is_scalar]
+    vectors = [
+        v
+        for atom in atoms
+        for v in (atom.args if atom.op == "inner" else (atom,))
+        if not v.sort.is_scalar
+    ]
     return [P.of_atom(vector) for vector in dict.fromkeys(vectors)]
 
 
@@ -147,20 +177,39 @@ def _problem(pool: Pool, basics: list[Column], parameters: set[Term], level: int
 
     goal, stated = -basics[0].poly, list(problem.columns[:-1])
     vectors = norms.written_vectors(pool)
-    scalars = [simplify(context, t.args[0]).poly for t in pool.parts("pow", "abs") if t.op == "abs" or (t.args[1] is b.TWO and t.args[0].op != "norm")]
+    scalars = [
+        simplify(context, t.args[0]).poly
+        for t in pool.parts("pow", "abs")
+        if t.op == "abs" or (t.args[1] is b.TWO and t.args[0].op != "norm")
+    ]
     scalars = [s for s in scalars if any(map(is_state, s.atoms()))]
     basis = _basis(column.poly for column in stated)
     vector_form, _ = squares.forms(goal, is_state)
     scalar_form = squares.with_norms(goal, is_state)
-    roots = [*vectors, *basis, *scalars, *squares.decomposition(vector_form), *squares.decomposition(scalar_form)]
+    roots = [
+        *vectors,
+        *basis,
+        *scalars,
+        *squares.decomposition(vector_form),
+        *squares.decomposition(scalar_form),
+    ]
     if level >= SQUARES:
         problem.add(list(_products(stated, is_state)))
-        singles = [P.of_atom(a) for a in dict.fromkeys(a for c in stated for a in c.poly.atoms()) if is_state(a) and a.op != "inner"]
+        singles = [
+            P.of_atom(a)
+            for a in dict.fromkeys(a for c in stated for a in c.poly.atoms())
+            if is_state(a) and a.op != "inner"
+        ]
         roots += squares.sums_and_differences(_unique([*vectors, *basis])[:10])
         roots += squares.sums_and_differences(_unique([*scalars, *singles])[:7])
         for column in stated[:12]:
-            for form in (squares.forms(column.poly, is_state)[0], squares.with_norms(column.poly, is_state)):
-                roots += [*squares.rows(form), *squares.pair_completions(form)][: 40 if column is basics[0] else 4]
+            for form in (
+                squares.forms(column.poly, is_state)[0],
+                squares.with_norms(column.poly, is_state),
+            ):
+                roots += [*squares.rows(form), *squares.pair_completions(form)][
+                    : 40 if column is basics[0] else 4
+                ]
     problem.add([_square(context, root) for root in _unique(roots)])
     rows = dict.fromkeys(row for column in problem.columns for row in problem.rows[column])
     for row in rows:
@@ -183,7 +232,13 @@ def _unique(roots: Iterable[Poly]) -> list[Poly]:
 
 
 def _square(context: Context, root: Poly) -> Column:
-    return Column(dot(root, root), "le", lambda: (context.use(order.square_nonnegative, root.term()),), 0.2, is_square=True)
+    return Column(
+        dot(root, root),
+        "le",
+        lambda: (context.use(order.square_nonnegative, root.term()),),
+        0.2,
+        is_square=True,
+    )
 
 
 def _products(columns: list[Column], is_state: Callable[[Term], bool]) -> Iterator[Column]:
@@ -191,19 +246,41 @@ def _products(columns: list[Column], is_state: Callable[[Term], bool]) -> Iterat
 
     def is_factor(column: Column) -> bool:
         rows = collect(column.poly, is_state)
-        is_linear = all(sum(k for _, k in row) <= 1 and all(a.op != "inner" for a, _ in row) for row in rows)
+        is_linear = all(
+            sum(k for _, k in row) <= 1 and all(a.op != "inner" for a, _ in row) for row in rows
+        )
         return is_linear and len(rows) <= 5 and column.poly.value is None and column.times is P.ONE
 
-    quadratic = {a for c in columns for row in collect(c.poly, is_state) for a, _ in row if len(row) > 1 or row[0][1] > 1 or P.known_power(a)}
+    quadratic = {
+        a
+        for c in columns
+        for row in collect(c.poly, is_state)
+        for a, _ in row
+        if len(row) > 1 or row[0][1] > 1 or P.known_power(a)
+    }
     factors = [c for c in columns if is_factor(c) and not quadratic.isdisjoint(c.poly.atoms())]
-    linked = quadratic | {atom for column in factors for atom in column.poly.atoms() if is_state(atom)}
-    factors += [c for c in columns if is_factor(c) and c not in factors and all(a in linked or not is_state(a) for a in c.poly.atoms())]
+    linked = quadratic | {
+        atom for column in factors for atom in column.poly.atoms() if is_state(atom)
+    }
+    factors += [
+        c
+        for c in columns
+        if is_factor(c)
+        and c not in factors
+        and all(a in linked or not is_state(a) for a in c.poly.atoms())
+    ]
     for one, other in combinations_with_replacement(factors[:MAX_FACTORS], 2):
         kinds = {one.kind, other.kind}
         kind = "eq" if "eq" in kinds else "le" if "le" in kinds else "lt"
-        yield Column(one.poly * other.poly, kind, lambda x=one, y=other: (*x.factors(), *y.factors()), 2.0)  # type: ignore[misc]
+        yield Column(
+            one.poly * other.poly, kind, lambda x=one, y=other: (*x.factors(), *y.factors()), 2.0
+        )  # type: ignore[misc]
     for column in columns:
-        for atom in sorted(linked, key=lambda a: a.key)[:8] if column.kind == "eq" and column.times is P.ONE else ():
+        for atom in (
+            sorted(linked, key=lambda a: a.key)[:8]
+            if column.kind == "eq" and column.times is P.ONE
+            else ()
+        ):
             yield Column(column.poly * P.of_atom(atom), "eq", column.factors, 2.0, P.of_atom(atom))
 
 
@@ -217,9 +294,10 @@ def prove_equation(context: Context, goal: Term) -> Theorem:
     facts = [fact for fact in pool.facts if fact.kind == "eq" and fact.is_scalar == is_scalar]
     polys = [poly, *(fact.poly for fact in facts)]
     parameters = samples.parameters(polys, (), eager=True)
-    rows = [collect(p, lambda atom: atom not in parameters if is_scalar else not atom.sort.is_scalar) for p in polys]
+    rows = [
+        collect(p, lambda atom: atom not in parameters if is_scalar else not atom.sort.is_scalar)
+        for p in polys
+    ]
     found = solve(rows[1:], rows[0])  # type: ignore[arg-type]
     summands = [(m.term(), (fact.theorem,)) for m, fact in zip(found, facts, strict=True) if m]
     return context.combine(goal, [*summands, *[(b.num(-1), (proof,))] * bool(proof)])  # type: ignore[list-item]
-
-

@@ -7,15 +7,15 @@ from itertools import combinations
 
 from symverify.kernel import polynomial as P
 from symverify.kernel import rules
-from symverify.kernel.normal import normal, vector_parts
+from symverify.kernel.normal import normal
 from symverify.kernel.polynomial import Poly
 from symverify.kernel.rules import Theorem
-from symverify.prove.algebra import canonical, collect, combination, linear_in
-from symverify.prove.context import Context, Effort, Stuck, first
+from symverify.prove.algebra import canonical, combination, linear_in
+from symverify.prove.context import Context, Effort, first
 from symverify.prove.instances import about, instance, quantified
-from symverify.prove.simplify import simplify, simplest
+from symverify.prove.simplify import simplest, simplify
 from symverify.terms import build as b
-from symverify.terms.binding import at, fresh, lam, member
+from symverify.terms.binding import at, fresh, lam
 from symverify.terms.core import INTEGER, Term
 from symverify.theory import projection, sets
 
@@ -25,7 +25,9 @@ def prove_member(context: Context, goal: Term, effort: Effort) -> Theorem:
     return first(_methods(context, goal, canonical(point), domain, effort))
 
 
-def _methods(context: Context, goal: Term, point: Term, domain: Term, effort: Effort) -> Iterator[Callable[[], Theorem]]:
+def _methods(
+    context: Context, goal: Term, point: Term, domain: Term, effort: Effort
+) -> Iterator[Callable[[], Theorem]]:
     known = [fact for fact in about(context, point, "in") if fact.statement.args[1] is domain]
     for fact in known:
         if canonical(fact.statement.args[0]) is point:
@@ -35,20 +37,30 @@ def _methods(context: Context, goal: Term, point: Term, domain: Term, effort: Ef
     for fact in quantified(context, "in"):
         body = fact.statement.args[0].args[1]
         if body.op == "in" and body.args[0].op == "bound" and body.args[1] is domain:
-            yield lambda fact=fact: context.convert(next(iter(instance(context, fact, point)), fact), goal)  # type: ignore[misc]
+            yield lambda fact=fact: context.convert(
+                next(iter(instance(context, fact, point)), fact), goal
+            )  # type: ignore[misc]
     if effort == Effort.SIGNS:
         return
     for weight, points in averages(point):
-        yield lambda w=weight, x=points: context.convert(context.use(sets.average_inside, domain, w, x, effort=effort), goal)  # type: ignore[misc]
-    atoms = [atom for atom in normal(point).atoms() if atom.sort == point.sort and atom is not point]
+        yield lambda w=weight, x=points: context.convert(
+            context.use(sets.average_inside, domain, w, x, effort=effort), goal
+        )  # type: ignore[misc]
+    atoms = [
+        atom for atom in normal(point).atoms() if atom.sort == point.sort and atom is not point
+    ]
     others = [canonical(fact.statement.args[0]) for fact in known]
     for pairs in mixtures(point, list(dict.fromkeys([*atoms, *others]))[:6]):
-        yield lambda pairs=pairs: context.convert(context.use(sets.mixture_inside, domain, *pairs, effort=effort), goal)  # type: ignore[misc]
+        yield lambda pairs=pairs: context.convert(
+            context.use(sets.mixture_inside, domain, *pairs, effort=effort), goal
+        )  # type: ignore[misc]
     proof = simplify(context, goal.args[0]).proof
     if proof is not None:
         yield lambda: _rewritten(context, goal, proof, effort)
     for fact in known:
-        if simplest(context, fact.statement.args[0]) is point and (own := simplify(context, fact.statement).proof):
+        if simplest(context, fact.statement.args[0]) is point and (
+            own := simplify(context, fact.statement).proof
+        ):
             yield lambda fact=fact, own=own: context.convert(fact, goal, own)  # type: ignore[misc]
 
 
@@ -60,10 +72,19 @@ def _rewritten(context: Context, goal: Term, equation: Theorem, effort: Effort) 
 def mixtures(point: Term, others: list[Term]) -> Iterator[list[Term]]:
     """Ways to write a point as an affine combination of others: weights and points in turn."""
     target = normal(point)
-    others = [x for x in others if x is not point and normal(x).atoms() != target.atoms() or len(target.terms) > 1 and x is not point]
+    others = [
+        x
+        for x in others
+        if (x is not point and normal(x).atoms() != target.atoms())
+        or (len(target.terms) > 1 and x is not point)
+    ]
     if len(target.terms) < 2 and all(normal(x).value is None for x in others):
         return
-    groups = [*combinations(others, 2), *combinations(others, 3), *[tuple(others)] * (len(others) > 3)]
+    groups = [
+        *combinations(others, 2),
+        *combinations(others, 3),
+        *[tuple(others)] * (len(others) > 3),
+    ]
     for group in groups:
         weights = combination(target, [normal(x) for x in group], affine=True)
         if weights is not None and all(weights) and all((w.value or 0) >= 0 for w in weights):
@@ -78,7 +99,11 @@ def summand(poly: Poly, domain: Term, index: Term) -> tuple[Poly, Poly]:
 
     body, rest = [], []
     for factors, c in poly.terms.items():
-        holders = [(a, k) for a, k in factors if k == 1 and (is_ours(a) or (a.op == "inner" and any(map(is_ours, a.args))))]
+        holders = [
+            (a, k)
+            for a, k in factors
+            if k == 1 and (is_ours(a) or (a.op == "inner" and any(map(is_ours, a.args))))
+        ]
         if not holders:
             rest.append(Poly({factors: c}))
             continue
@@ -95,10 +120,18 @@ def summand(poly: Poly, domain: Term, index: Term) -> tuple[Poly, Poly]:
 def averages(point: Term) -> Iterator[tuple[Term, Term]]:
     """Ways to write a point as a weighted sum: the weights and the points, as lambdas."""
     poly, index = normal(point), fresh(INTEGER, point)
-    totals = [atom for atom in poly.atoms() if atom.op == "sum" and atom.sort.is_scalar == point.sort.is_scalar]
+    totals = [
+        atom
+        for atom in poly.atoms()
+        if atom.op == "sum" and atom.sort.is_scalar == point.sort.is_scalar
+    ]
     for domain in dict.fromkeys(total.args[0].args[0] for total in totals):
         body, rest = summand(poly, domain, index)
-        entries = [a for a in body.atoms() if index in a.free and a.op in ("app", "project") and point.sort.accepts(a.sort)]
+        entries = [
+            a
+            for a in body.atoms()
+            if index in a.free and a.op in ("app", "project") and point.sort.accepts(a.sort)
+        ]
         for entry in entries if not rest else ():
             parts = linear_in(body, entry)
             if parts is not None and not parts[1]:
@@ -110,10 +143,12 @@ def find_point(context: Context, domain: Term) -> Theorem:
     ends = [end for end in domain.args if end.sort.is_value]
     points = ends if domain.op in ("range", "finite") else []
     if domain.op == "interval":
-        points = [b.mul(b.HALF, b.add(*ends))] if len(ends) == 2 else [b.add(ends[0], b.num(s)) for s in (1, -1)]
+        points = (
+            [b.mul(b.HALF, b.add(*ends))]
+            if len(ends) == 2
+            else [b.add(ends[0], b.num(s)) for s in (1, -1)]
+        )
     if domain.op == "setof":
         points = [b.zero(domain.sort.inner)]
     methods = [lambda: context.use(sets.plainly_nonempty, domain)]
     return first([*methods, *(lambda x=x: context.use(sets.inhabited, domain, x) for x in points)])  # type: ignore[misc]
-
-

@@ -7,6 +7,7 @@ from itertools import combinations, permutations
 from symverify.kernel import polynomial as P
 from symverify.kernel.normal import dot, normal, vector_parts
 from symverify.kernel.polynomial import Poly
+from symverify.kernel.rules import Theorem
 from symverify.prove.algebra import combination
 from symverify.prove.context import Effort, attempt
 from symverify.prove.gather import Pool
@@ -15,7 +16,6 @@ from symverify.terms import build as b
 from symverify.terms.core import Term
 from symverify.theory import logarithm, powers, vectors
 from symverify.theory.registry import Axiom
-from symverify.kernel.rules import Theorem
 
 MAX_NORMS = 8
 
@@ -47,7 +47,9 @@ def add_norm_facts(pool: Pool, introduce: bool) -> None:
         own = attempt(dot, u, v)
         if own and any(a in products and a.args[0] is not a.args[1] for a in own.atoms()):
             for sign in (1, -1):
-                pool.add([context.use(vectors.cauchy_schwarz, u.term(), (v * sign).term())], attend=False)
+                pool.add(
+                    [context.use(vectors.cauchy_schwarz, u.term(), (v * sign).term())], attend=False
+                )
     if any(sum(k for a, k in m if a.op == "inner") > 1 for goal in pool.goals for m in goal.terms):
         for pair in [t for t in pool.parts("inner") if not t.args[0].sort.is_scalar][:6]:
             pool.add([context.use(vectors.cauchy_schwarz_squared, *pair.args)], attend=False)
@@ -73,9 +75,17 @@ def add_tangents(pool: Pool) -> None:
     arguments = [atom.args[0] for atom in atoms if atom.op == "log"][:5]
     for x, y in permutations([*arguments, b.ONE], 2) if arguments else ():
         if x.free or y.free:
-            pool.add([attempt(context.use, logarithm.log_tangent, x, y), _monotone(pool, logarithm.log_increasing, x, y)], attend=False)
+            pool.add(
+                [
+                    attempt(context.use, logarithm.log_tangent, x, y),
+                    _monotone(pool, logarithm.log_increasing, x, y),
+                ],
+                attend=False,
+            )
     monomials = [m for p in (*pool.goals, *(fact.poly for fact in pool.facts)) for m in p.terms]
-    exponents = [P.total(normal(a.args[0]) * k for a, k in m if a.op == "exp").term() for m in monomials]
+    exponents = [
+        P.total(normal(a.args[0]) * k for a, k in m if a.op == "exp").term() for m in monomials
+    ]
     exponents = [x for x in dict.fromkeys(exponents) if x.free][:4]
     for x in exponents:
         pool.add([context.use(logarithm.exp_tangent, y) for y in (x, b.neg(x))], attend=False)
@@ -83,12 +93,30 @@ def add_tangents(pool: Pool) -> None:
         pool.add([_monotone(pool, logarithm.exp_increasing, x, y)], attend=False)
     for u, v in permutations([atom for atom in atoms if atom.op == "pow" and atom.free][:5], 2):
         if u.args[1] is v.args[1]:
-            pool.add([attempt(context.use, powers.larger_base, u.args[0], v.args[0], u.args[1], effort=Effort.LINEAR)], attend=False)
+            pool.add(
+                [
+                    attempt(
+                        context.use,
+                        powers.larger_base,
+                        u.args[0],
+                        v.args[0],
+                        u.args[1],
+                        effort=Effort.LINEAR,
+                    )
+                ],
+                attend=False,
+            )
         elif u.args[0] is v.args[0]:
             laws = powers.larger_exponent, powers.smaller_exponent
-            pool.add([attempt(context.use, law, u.args[0], u.args[1], v.args[1]) for law in laws], attend=False)
+            pool.add(
+                [attempt(context.use, law, u.args[0], u.args[1], v.args[1]) for law in laws],
+                attend=False,
+            )
 
 
 def _monotone(pool: Pool, law: Axiom, x: Term, y: Term) -> Theorem | None:
-    found = (attempt(pool.context.use, law, b.make(op, x, y), effort=Effort.LINEAR) for op in ("lt", "le"))
+    found = (
+        attempt(pool.context.use, law, b.make(op, x, y), effort=Effort.LINEAR)
+        for op in ("lt", "le")
+    )
     return next(filter(None, found), None)

@@ -7,7 +7,6 @@ from collections.abc import Callable, Iterator
 from symverify.kernel import polynomial as P
 from symverify.kernel import rules
 from symverify.kernel.normal import normal
-from symverify.kernel.polynomial import Poly
 from symverify.kernel.rules import Theorem
 from symverify.prove import signs
 from symverify.prove.algebra import canonical, collect, monomial, parts_of
@@ -76,7 +75,14 @@ def _convex(context: Context, goal: Term, effort: Effort) -> Iterator[Callable[[
     modulus, f = goal.args
 
     def weakened(known: Theorem) -> Theorem:
-        return context.use(convexity.smaller_modulus, known.statement.args[0], f, modulus, by=[known], effort=effort)
+        return context.use(
+            convexity.smaller_modulus,
+            known.statement.args[0],
+            f,
+            modulus,
+            by=[known],
+            effort=effort,
+        )
 
     is_formula = f.sort.inner == REAL and not any(t.op == "app" and t.loose for t in subterms(f))
     if is_formula and effort >= Effort.RICH:
@@ -107,7 +113,9 @@ def _curvature(context: Context, f: Term) -> Theorem | None:
 def _about(context: Context, theorem: Theorem, f: Term) -> Theorem:
     """The same modulus, for another spelling of the function."""
     goal = convexity.convex(canonical(theorem.statement.args[0]), f)
-    return attempt(context.convert, theorem, goal) or rules.transport(theorem, same(context, theorem.statement, goal))
+    return attempt(context.convert, theorem, goal) or rules.transport(
+        theorem, same(context, theorem.statement, goal)
+    )
 
 
 def _stated(context: Context, f: Term) -> Theorem:
@@ -131,19 +139,34 @@ def _from_parts(context: Context, f: Term) -> Theorem:
             continue
         sign, is_signed = signs.sign_of(context, c)
         own = _of_term(context, lam(x, domain, (monomial(factors) * sign).term()))
-        found.append(context.use(convexity.convex_scaled, *own.statement.args, (c * sign).term(), by=[own, is_signed]))
+        found.append(
+            context.use(
+                convexity.convex_scaled, *own.statement.args, (c * sign).term(), by=[own, is_signed]
+            )
+        )
     if polynomial or not found:
         square = next(iter(normal(b.square(x)).terms))
         modulus = collect(polynomial, lambda atom: x in atom.free).get(square, P.ZERO) * 2
-        found.append(context.use(convexity.by_chords, modulus.term(), lam(x, domain, polynomial.term()), effort=Effort.LINEAR))
+        found.append(
+            context.use(
+                convexity.by_chords,
+                modulus.term(),
+                lam(x, domain, polynomial.term()),
+                effort=Effort.LINEAR,
+            )
+        )
     total = found[0]
     for other in found[1:]:
-        total = context.use(convexity.convex_plus, *total.statement.args, *other.statement.args, by=[total, other])
+        total = context.use(
+            convexity.convex_plus, *total.statement.args, *other.statement.args, by=[total, other]
+        )
     return _about(context, total, f)
 
 
 def _is_polynomial(atom: Term, x: Term) -> bool:
-    return atom is x or (atom.op == "inner" and all(arg is x or x not in arg.free for arg in atom.args))
+    return atom is x or (
+        atom.op == "inner" and all(arg is x or x not in arg.free for arg in atom.args)
+    )
 
 
 def _of_term(context: Context, f: Term) -> Theorem:
@@ -165,7 +188,9 @@ def _of_term(context: Context, f: Term) -> Theorem:
                 yield lambda m=own.statement.args[0]: context.use(convexity.convex_maximum, m, f)  # type: ignore[misc]
         if x.sort == REAL:
             yield lambda: context.use(convexity.by_curvature, b.ZERO, f, effort=Effort.RICH)
-        for linear in [t for t in subterms(body) if t.op == "inner" and x in t.free and not t.loose][:1]:
+        for linear in [
+            t for t in subterms(body) if t.op == "inner" and x in t.free and not t.loose
+        ][:1]:
             yield lambda z=linear: _of_composition(context, f, x, body, z)  # type: ignore[misc]
         yield by_chords
 
@@ -188,6 +213,8 @@ def _of_composition(context: Context, f: Term, x: Term, body: Term, linear: Term
         raise Stuck
     outside = lam(z, b.space(REAL), outer)
     known = context.prove(convexity.convex(b.ZERO, outside), Effort.RICH)
-    return _about(context, context.use(convexity.convex_after_affine, outside, lam(x, f.args[0], linear), by=[known]), f)
-
-
+    return _about(
+        context,
+        context.use(convexity.convex_after_affine, outside, lam(x, f.args[0], linear), by=[known]),
+        f,
+    )

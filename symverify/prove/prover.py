@@ -8,15 +8,15 @@ from contextlib import suppress
 
 from symverify.document import Claim, Hypothesis, Role
 from symverify.kernel import rules
-from symverify.kernel.meaning import assumption, defined, obligation, plain
+from symverify.kernel.meaning import assumption, obligation, plain
 from symverify.kernel.normal import normal
 from symverify.kernel.rules import Theorem
 from symverify.prove import equations, explain, goals, instances, properties, tactics
-from symverify.prove.algebra import canonical, gap, ordered, split_constant
+from symverify.prove.algebra import canonical, ordered, split_constant
 from symverify.prove.context import FAILURES, Context, Effort, Exhausted, Search, Stuck, attempt
 from symverify.prove.simplify import simplify
 from symverify.terms import build as b
-from symverify.terms.binding import at, forall, member
+from symverify.terms.binding import at, member
 from symverify.terms.core import INTEGER, Term, subterms
 from symverify.theory import calculus
 
@@ -103,7 +103,9 @@ class Prover:
                 self.search.lemmas.append(theorem)
             elif (is_proved or trusting) and (number >= recent or step.is_theorem):
                 if (theorem, base) not in self.adapted:
-                    self.adapted[theorem, base] = attempt(_adapt, base, theorem, is_inside or claim.is_theorem) or []
+                    self.adapted[theorem, base] = (
+                        attempt(_adapt, base, theorem, is_inside or claim.is_theorem) or []
+                    )
                 if is_proved or is_inside:
                     facts += self.adapted[theorem, base] if is_proved else [theorem]
                     assumed += [] if is_proved else theorem.assumptions
@@ -143,7 +145,11 @@ class Prover:
         with suppress(*FAILURES, Exhausted, RecursionError):
             self._start(goal, BUDGETS[Effort.LINEAR])
             self.search.lemmas = []
-            return self.contexts[None].knowing(map(rules.assume, assumed), assumed).prove(goal, Effort.FULL)
+            return (
+                self.contexts[None]
+                .knowing(map(rules.assume, assumed), assumed)
+                .prove(goal, Effort.FULL)
+            )
         return None
 
     def contradiction(self, claim: Claim) -> Theorem | None:
@@ -160,13 +166,22 @@ class Prover:
 
 def _conflict(context: Context) -> Theorem | None:
     """Each fact is compared with the others; a quantified one is, at its first index."""
-    new = context.facts[len(context.parent.parent.facts) :] if context.parent and context.parent.parent else []
+    new = (
+        context.facts[len(context.parent.parent.facts) :]
+        if context.parent and context.parent.parent
+        else []
+    )
     for fact in new:
         domain = fact.statement.args[0].args[0] if fact.statement.op == "forall" else None
         is_range = domain is not None and domain.op == "range" and domain.args[0].op == "num"
-        for own in instances.instance(context, fact, domain.args[0]) if domain and is_range else [fact]:
+        for own in (
+            instances.instance(context, fact, domain.args[0]) if domain and is_range else [fact]
+        ):
             statement = own.statement
-            if statement.op in ("le", "lt", "not", "eq", "or") and len(list(subterms(statement))) < 40:
+            if (
+                statement.op in ("le", "lt", "not", "eq", "or")
+                and len(list(subterms(statement))) < 40
+            ):
                 denial = attempt(context.prove, b.negation(statement), Effort.SIGNS)
                 if denial is not None:
                     return rules.clash(own, denial)
@@ -177,9 +192,15 @@ def _standing_facts(context: Context) -> Iterator[Theorem | None]:
     """What readers take as known: a gradient vanishes at a minimiser, iterates stay in their set."""
     for fact in context.facts:
         statement = fact.statement
-        if statement.op == "minimiser" and (slope := attempt(properties.slope_at, *statement.args[::-1])):
+        if statement.op == "minimiser" and (
+            slope := attempt(properties.slope_at, *statement.args[::-1])
+        ):
             yield attempt(context.use, calculus.stationary, slope, *statement.args)
-        if statement.op == "in" and statement.args[0].op == "app" and statement.args[0].args[1].op == "num":
+        if (
+            statement.op == "in"
+            and statement.args[0].op == "app"
+            and statement.args[0].args[1].op == "num"
+        ):
             yield attempt(_invariant, context, *statement.args)
 
 
@@ -191,7 +212,9 @@ def _invariant(context: Context, start: Term, domain: Term) -> Theorem:
             last = steps.args[1] if steps.args[1] is b.UNBOUNDED else b.add(steps.args[1], b.ONE)
             index, inner = context.under(b.integers(first, last))
             with context.search.budget(3000):
-                found = tactics.by_induction(inner, member(b.make("app", symbol, index), domain), Effort.QUICK)
+                found = tactics.by_induction(
+                    inner, member(b.make("app", symbol, index), domain), Effort.QUICK
+                )
             return rules.generalise(index, b.integers(first, last), found)
     raise Stuck
 
@@ -204,7 +227,14 @@ def _adapt(context: Context, theorem: Theorem, is_near: bool) -> list[Theorem]:
         return [] if lapsed else [theorem]
     present = frozenset().union(*(formula.free for formula in context.assumed))
     local = {v for formula in lapsed for v in formula.free} - present
-    indices = {v for t in subterms(theorem.statement) if t.op == "app" for a in t.args[1:] for v in a.free if v.sort == INTEGER}
+    indices = {
+        v
+        for t in subterms(theorem.statement)
+        if t.op == "app"
+        for a in t.args[1:]
+        for v in a.free
+        if v.sort == INTEGER
+    }
     result = [] if lapsed else [theorem]
     general = theorem
     for variable in ordered(v for v in local | indices if v.sort.is_value):
@@ -221,5 +251,3 @@ def _for_all(theorem: Theorem, variable: Term) -> Theorem:
     for formula in own:
         theorem = rules.discharge(formula, theorem)
     return rules.generalise(variable, b.space(variable.sort), theorem)
-
-

@@ -30,7 +30,13 @@ Range = list[Poly]
 
 def rules_for(context: Context, total: Term) -> Iterator[Callable[[], Theorem | None]]:
     is_sum = total.op == "sum"
-    methods = [_empty, *[_polynomial, _partial_fractions, _exchanged] * is_sum, _shifted, _from_start, _aligned]
+    methods = [
+        _empty,
+        *[_polynomial, _partial_fractions, _exchanged] * is_sum,
+        _shifted,
+        _from_start,
+        _aligned,
+    ]
     for method in methods:
         yield lambda method=method: method(context, total)  # type: ignore[misc]
 
@@ -52,7 +58,12 @@ def _polynomial(context: Context, total: Term) -> Theorem | None:
     """The sum of k^p telescopes: its potential is a Bernoulli polynomial."""
     index, body = opened(total.args[0])
     degree = 0 if body is b.ONE else 1 if body is index else None
-    if body.op == "pow" and body.args[0] is index and body.args[1].sort == INTEGER and body.args[1].op == "num":
+    if (
+        body.op == "pow"
+        and body.args[0] is index
+        and body.args[1].sort == INTEGER
+        and body.args[1].op == "num"
+    ):
         degree = int(body.args[1].data.p)
     if degree is None or not 0 <= degree <= 12:
         return None
@@ -67,15 +78,22 @@ def _partial_fractions(context: Context, total: Term) -> Theorem | None:
     domain = total.args[0].args[0]
     index, body = opened(total.args[0])
     ((factors, _),) = normal(body).terms.items()
-    poles = [normal(a) for a, k in factors if k < 0 and (p := linear_in(normal(a), index)) and p[0].value]
+    poles = [
+        normal(a) for a, k in factors if k < 0 and (p := linear_in(normal(a), index)) and p[0].value
+    ]
     if len(poles) < 2:
         return None
     index, inner = context.under(domain, True)
-    poles = [normal(at(lam(opened(total.args[0])[0], domain, pole.term()), index)) for pole in poles[:2]]
+    poles = [
+        normal(at(lam(opened(total.args[0])[0], domain, pole.term()), index)) for pole in poles[:2]
+    ]
     slopes = [linear_in(pole, index)[0] for pole in poles]  # type: ignore[index]
     width = poles[1] * slopes[0] - poles[0] * slopes[1]
     summand = at(total.args[0], index)
-    halves = [(normal(summand) * pole).cancelled() * slope / width for pole, slope in zip(poles, slopes[::-1], strict=True)]
+    halves = [
+        (normal(summand) * pole).cancelled() * slope / width
+        for pole, slope in zip(poles, slopes[::-1], strict=True)
+    ]
     split = inner.equate(summand, (halves[1] - halves[0]).term())
     return rules.substitute(total, [rules.extend(index, domain, split)])
 
@@ -83,7 +101,9 @@ def _partial_fractions(context: Context, total: Term) -> Theorem | None:
 def _exchanged(context: Context, total: Term) -> Theorem | None:
     """Of the two orders of a double sum over a rectangle, always take the same."""
     index, body = opened(total.args[0])
-    nested = [a for a in normal(body).atoms() if a.op == "sum" and index not in a.args[0].args[0].free]
+    nested = [
+        a for a in normal(body).atoms() if a.op == "sum" and index not in a.args[0].args[0].free
+    ]
     if len(nested) != 1 or linear_in(normal(body), nested[0]) is None:
         return None
     j, summand = opened(nested[0].args[0], total, index)
@@ -97,8 +117,17 @@ def _exchanged(context: Context, total: Term) -> Theorem | None:
 def _shifted(context: Context, total: Term) -> Theorem | None:
     index, body = opened(total.args[0])
     parts = list(subterms(body))
-    entries = [t for t in parts if t.op == "app" and any(a.sort == INTEGER and index in a.free for a in t.args)]
-    divisors = {part for t in parts if t.op == "pow" and t.args[1].op == "num" and t.args[1].data < 0 for part in subterms(t)}
+    entries = [
+        t
+        for t in parts
+        if t.op == "app" and any(a.sort == INTEGER and index in a.free for a in t.args)
+    ]
+    divisors = {
+        part
+        for t in parts
+        if t.op == "pow" and t.args[1].op == "num" and t.args[1].data < 0
+        for part in subterms(t)
+    }
 
     def weight(entry: Term) -> tuple[bool, bool, bool, int]:
         """Iterates rather than step sizes keep the plain index, as facts about them are summed."""
@@ -109,13 +138,27 @@ def _shifted(context: Context, total: Term) -> Theorem | None:
     places = [arg for t in main for arg in t.args[1:] if arg.sort == INTEGER and index in arg.free]
     if not places and total.op == "prod":
         return None
-    places = places or [a for t in parts if t.op in ("pow", "log", "range", "factorial") for a in t.args if a.sort.is_scalar]
-    lines = [p for arg in places if not arg.loose and (p := linear_in(normal(arg), index)) and p[1].term().sort == INTEGER]
+    places = places or [
+        a
+        for t in parts
+        if t.op in ("pow", "log", "range", "factorial")
+        for a in t.args
+        if a.sort.is_scalar
+    ]
+    lines = [
+        p
+        for arg in places
+        if not arg.loose and (p := linear_in(normal(arg), index)) and p[1].term().sort == INTEGER
+    ]
     forward = [rest for slope, rest in lines if slope.value == 1]
     backward = [rest for slope, rest in lines if slope.value == -1]
     if backward and not forward:
         return context.use(sums.reflect_index, total, backward[0].term())
-    shift = min(forward, key=lambda rest: (len(split_constant(rest)[0].terms), split_constant(rest)[1]), default=P.ZERO)
+    shift = min(
+        forward,
+        key=lambda rest: (len(split_constant(rest)[0].terms), split_constant(rest)[1]),
+        default=P.ZERO,
+    )
     if not shift:
         return None
     if shift.value is not None:
@@ -136,7 +179,11 @@ def _from_start(context: Context, total: Term) -> Theorem | None:
     if low.value is not None or total.op != "sum":
         return None
     for start in (1, 0):
-        if (found := attempt(_joined, context, _over(total, P.constant(start), high), low - 1, total)) is not None:
+        if (
+            found := attempt(
+                _joined, context, _over(total, P.constant(start), high), low - 1, total
+            )
+        ) is not None:
             return found
     return None
 

@@ -32,10 +32,17 @@ def _rank(atom: Term) -> int:
         return 0
     if not is_structured(atom):
         return 1
-    if atom.op == "app" and all(arg.sort == INTEGER for arg in atom.args[1:]) and atom.sort.is_scalar:
+    if (
+        atom.op == "app"
+        and all(arg.sort == INTEGER for arg in atom.args[1:])
+        and atom.sort.is_scalar
+    ):
         return 3
     symbols = [v for v in atom.free if not v.sort.is_scalar]
-    is_light = all(v.sort.kind == "symbol" and v.sort.indices == len(v.sort.domains) and v.sort.inner.is_scalar for v in symbols)
+    is_light = all(
+        v.sort.kind == "symbol" and v.sort.indices == len(v.sort.domains) and v.sort.inner.is_scalar
+        for v in symbols
+    )
     return 3 + (atom.op == "sum") if is_light else _HEAVY
 
 
@@ -61,9 +68,17 @@ def parameters(polys: Sequence[Poly], bounded: Collection[Term], *, eager: bool)
     # What a parameter is computed from, and what is computed from parameters, are parameters.
     atoms = {atom for m in monomials for atom, _ in m}
     found |= {leaf for atom in found for leaf in leaves(atom) if not is_heavy(leaf)}
-    found |= {atom for atom in atoms if leaves(atom) != (atom,) and not found.isdisjoint(leaves(atom)) and _rank(atom) < 3}
-    found |= {leaf for atom in found for leaf in leaves(atom) if not is_heavy(leaf) or _square_of(atom)}
-    return found | {a for a in atoms if (known := known_power(a)) and found.issuperset(known[1].atoms())}
+    found |= {
+        atom
+        for atom in atoms
+        if leaves(atom) != (atom,) and not found.isdisjoint(leaves(atom)) and _rank(atom) < 3
+    }
+    found |= {
+        leaf for atom in found for leaf in leaves(atom) if not is_heavy(leaf) or _square_of(atom)
+    }
+    return found | {
+        a for a in atoms if (known := known_power(a)) and found.issuperset(known[1].atoms())
+    }
 
 
 class Sample:
@@ -111,14 +126,29 @@ def leaves(term: Term) -> tuple[Term, ...]:
     found: list[Term] = []
     for atom in normal(term).atoms():
         is_compound = atom.op in _COMPUTED or atom.op == "add"
-        found += [leaf for arg in atom.args for leaf in leaves(arg)] if is_compound else [_square_of(atom) or atom]
+        found += (
+            [leaf for arg in atom.args for leaf in leaves(arg)]
+            if is_compound
+            else [_square_of(atom) or atom]
+        )
     return tuple(dict.fromkeys(found))
 
 
-def draw(atoms: Sequence[Term], constraints: Sequence[Constraint], seed: int, *, extreme: bool = False, tries: int = 24) -> Sample | None:
+def draw(
+    atoms: Sequence[Term],
+    constraints: Sequence[Constraint],
+    seed: int,
+    *,
+    extreme: bool = False,
+    tries: int = 24,
+) -> Sample | None:
     """A generic point that meets the constraints or, if `extreme`, one that may be near an edge."""
     own = [(c, set(leaves(c[0].term()))) for c in constraints]
-    free = list(dict.fromkeys(leaf for term in (*atoms, *(c[0].term() for c in constraints)) for leaf in leaves(term)))
+    free = list(
+        dict.fromkeys(
+            leaf for term in (*atoms, *(c[0].term() for c in constraints)) for leaf in leaves(term)
+        )
+    )
     free.sort(key=lambda leaf: (recency(leaf), leaf.key))
     for trial in range(tries):
         sample = Sample(seed * 1000 + trial)
@@ -128,7 +158,9 @@ def draw(atoms: Sequence[Term], constraints: Sequence[Constraint], seed: int, *,
                 done.add(leaf)
                 due = [c for c, needs in own if leaf in needs and needs <= done]
                 sample.values[leaf] = _choose(sample, leaf, due, extreme or trial > 8)
-            if all(map(sample.meets, constraints)) and all(abs(sample.atom(atom)) < 1e9 for atom in atoms):
+            if all(map(sample.meets, constraints)) and all(
+                abs(sample.atom(atom)) < 1e9 for atom in atoms
+            ):
                 return sample
         except (ArithmeticError, ValueError):
             pass
@@ -152,7 +184,11 @@ def _choose(sample: Sample, leaf: Term, constraints: Sequence[Constraint], extre
                 return edge
             low, high = (max(low, edge), high) if slope > 0 else (low, min(high, edge))
     if math.isfinite(low) and math.isfinite(high):
-        return low + (high - low) * (rng.choice([0.02, 0.5, 0.98]) + rng.uniform(-0.015, 0.015) if extreme else rng.uniform(0.3, 0.7))
+        return low + (high - low) * (
+            rng.choice([0.02, 0.5, 0.98]) + rng.uniform(-0.015, 0.015)
+            if extreme
+            else rng.uniform(0.3, 0.7)
+        )
     size = rng.uniform(0.6, 1.9) * (rng.choice([0.03, 1, 12]) if extreme else 1)
     if math.isfinite(low) or math.isfinite(high):
         return low + size if math.isfinite(low) else high - size

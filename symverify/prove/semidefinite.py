@@ -33,11 +33,23 @@ Rows = dict[Hashable, Poly]
 def suggest(problem: Problem) -> list[Poly]:
     blocks, sample = _blocks(problem), problem.draw(0)
     columns = [c for c in problem.columns[1:] if not c.is_square]
-    if sample is None or not blocks or max(map(len, blocks)) > MAX_BLOCK or len(columns) > MAX_COLUMNS:
+    if (
+        sample is None
+        or not blocks
+        or max(map(len, blocks)) > MAX_BLOCK
+        or len(columns) > MAX_COLUMNS
+    ):
         raise Stuck
     signed = [c for c in columns if c.kind != "eq"]
-    tables: list[Rows] = [{**problem.rows[c]} for c in (*signed, *(c for c in columns if c.kind == "eq"))]
-    tables += [_root_law(problem, atom) for block in blocks for atom in block if atom and P.known_power(atom)]
+    tables: list[Rows] = [
+        {**problem.rows[c]} for c in (*signed, *(c for c in columns if c.kind == "eq"))
+    ]
+    tables += [
+        _root_law(problem, atom)
+        for block in blocks
+        for atom in block
+        if atom and P.known_power(atom)
+    ]
     cells = [(u, v) for block in blocks for j, v in enumerate(block) for u in block[: j + 1]]
     numeric = [{row: sample.of(c) for row, c in table.items()} for table in tables]
     sizes = [max(map(abs, column.values()), default=0.0) or 1.0 for column in numeric]
@@ -45,9 +57,14 @@ def suggest(problem: Problem) -> list[Poly]:
     unit = max(map(abs, goal.values()), default=0.0) or 1.0
     problem.context.search.spend(100 + len(columns))
     found = solvers.semidefinite_program(
-        [{row: v / size for row, v in column.items()} for column, size in zip(numeric, sizes, strict=True)]
+        [
+            {row: v / size for row, v in column.items()}
+            for column, size in zip(numeric, sizes, strict=True)
+        ]
         + [{_row(u, v): 1.0 if u is v else 2.0} for u, v in cells],
-        [c.cost + 0.1 for c in signed] + [0.0] * (len(tables) - len(signed)) + [1e-3 * (u is v) for u, v in cells],
+        [c.cost + 0.1 for c in signed]
+        + [0.0] * (len(tables) - len(signed))
+        + [1e-3 * (u is v) for u, v in cells],
         len(signed),
         [len(block) for block in blocks],
         {row: value / unit for row, value in goal.items()},
@@ -63,7 +80,10 @@ def suggest(problem: Problem) -> list[Poly]:
     entries = {(u, v): rest.pop(_row(u, v), P.ZERO) * fmpq(1, 1 if u is v else 2) for u, v in cells}
     entries |= {(v, u): entry for (u, v), entry in entries.items()}
     pinning.pin_all(list(rest.values()), entries, blocks)
-    forms = [{(u, v): e for u in block for v in block if (e := pinning.value(entries[u, v]))} for block in blocks]
+    forms = [
+        {(u, v): e for u in block for v in block if (e := pinning.value(entries[u, v]))}
+        for block in blocks
+    ]
     return [root for form in forms for root in squares.decomposition(form)]
 
 
@@ -115,8 +135,14 @@ class _Pinning:
 
     def pin(self, zero: Poly) -> None:
         zero = self.value(zero)
-        slopes = [(a, parts) for a in zero.atoms() if a in self.unknowns and set(parts := powers(zero, a)) <= {0, 1}]
-        slopes = [(a, p) for a, p in slopes if abs(self.sample.of(p[1])) > 1e-9 and not self.open_in(p[1])]
+        slopes = [
+            (a, parts)
+            for a in zero.atoms()
+            if a in self.unknowns and set(parts := powers(zero, a)) <= {0, 1}
+        ]
+        slopes = [
+            (a, p) for a, p in slopes if abs(self.sample.of(p[1])) > 1e-9 and not self.open_in(p[1])
+        ]
         if slopes:
             atom, parts = min(slopes, key=lambda slope: len(slope[1][1].terms))
             self.solved.append((atom, (-parts.get(0, P.ZERO) / parts[1]).cancelled()))
@@ -134,7 +160,11 @@ class _Pinning:
             for null in self._null_vectors(entries, block):
                 for u in block:
                     self.pin(P.total(entries[u, v] * c for v, c in zip(block, null, strict=True)))
-        minors = [entries[u, u] * entries[v, v] - entries[u, v] ** 2 for block in blocks for u, v in combinations(block, 2)]
+        minors = [
+            entries[u, u] * entries[v, v] - entries[u, v] ** 2
+            for block in blocks
+            for u, v in combinations(block, 2)
+        ]
         for atom in self.unknowns:
             if all(atom is not done for done, _ in self.solved):
                 self.solved.append((atom, self._best(atom, [*entries.values(), *minors])))
@@ -143,12 +173,16 @@ class _Pinning:
         """The vectors of the numeric null space that have small rational coordinates."""
         import numpy
 
-        values, vectors = numpy.linalg.eigh([[self.sample.of(entries[u, v]) for v in block] for u in block])
+        values, vectors = numpy.linalg.eigh(
+            [[self.sample.of(entries[u, v]) for v in block] for u in block]
+        )
         null = vectors[:, values < self.tolerance].T
         for k in range(len(null)):
             pivot = int(numpy.argmax(abs(null[k])))
             null[k] /= null[k, pivot]
-            null -= numpy.outer(numpy.where(numpy.arange(len(null)) == k, 0, null[:, pivot]), null[k])
+            null -= numpy.outer(
+                numpy.where(numpy.arange(len(null)) == k, 0, null[:, pivot]), null[k]
+            )
         for vector in null:
             rounded = [Fraction(x).limit_denominator(6) for x in vector]
             if all(abs(x - float(r)) < _TOLERANCE for x, r in zip(vector, rounded, strict=True)):

@@ -9,7 +9,6 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from itertools import combinations
-from math import comb
 from typing import NamedTuple
 
 from flint import ctx as precision
@@ -18,7 +17,6 @@ from flint import fmpq
 from symverify.kernel import numbers, rules
 from symverify.kernel import polynomial as P
 from symverify.kernel.evaluate import Evaluator
-from symverify.kernel.normal import normal
 from symverify.kernel.polynomial import Poly
 from symverify.kernel.rules import Summand, Theorem
 from symverify.prove import samples
@@ -26,7 +24,7 @@ from symverify.prove.algebra import collect, factored, gap, is_constant, monomia
 from symverify.prove.context import Context, Effort, Stuck, attempt, first, per_context
 from symverify.prove.instances import Focus, conclusion, generic, instances, quantified
 from symverify.terms import build as b
-from symverify.terms.core import INTEGER, REAL, Term
+from symverify.terms.core import REAL, Term
 from symverify.theory import extrema, logarithm, order, sums, vectors
 from symverify.theory import powers as power_laws
 from symverify.theory.registry import Axiom
@@ -91,15 +89,27 @@ def _sign(context: Context, poly: Poly, strict: bool, used: frozenset[Term]) -> 
         raise
 
 
-def _methods(context: Context, poly: Poly, strict: bool, used: frozenset[Term]) -> Iterator[Callable[[], Theorem | None]]:
+def _methods(
+    context: Context, poly: Poly, strict: bool, used: frozenset[Term]
+) -> Iterator[Callable[[], Theorem | None]]:
     goal = signed(poly, strict)
     if is_constant(goal):
-        yield lambda: context.combine(goal, []) if poly.is_zero() else rules.compute(goal, context.search.digits)
+        yield (
+            lambda: (
+                context.combine(goal, [])
+                if poly.is_zero()
+                else rules.compute(goal, context.search.digits)
+            )
+        )
         return
     yield lambda: _directly(context, poly, strict)
-    for root in [a for a in _stated(context) if a.op == "norm" and a.free == goal.free] if strict else ():
+    for root in (
+        [a for a in _stated(context) if a.op == "norm" and a.free == goal.free] if strict else ()
+    ):
         if (P.of_atom(root) ** 2).term() is poly.term():
-            yield lambda root=root: context.combine(goal, [(b.ONE, (_sign(context, P.of_atom(root), True, used),) * 2)])  # type: ignore[misc]
+            yield lambda root=root: context.combine(
+                goal, [(b.ONE, (_sign(context, P.of_atom(root), True, used),) * 2)]
+            )  # type: ignore[misc]
     scale, factors = factored(poly)
     if not scale:
         yield lambda: context.combine(goal, [])
@@ -108,7 +118,9 @@ def _methods(context: Context, poly: Poly, strict: bool, used: frozenset[Term]) 
         yield lambda: _by_factors(context, poly, strict, used, scale, factors)
         return
     if len(poly.terms) > 1:
-        yield lambda: _sum_of(context, poly, [(monomial(m) * c, ()) for m, c in poly.terms.items()], strict, used)
+        yield lambda: _sum_of(
+            context, poly, [(monomial(m) * c, ()) for m, c in poly.terms.items()], strict, used
+        )
     if not is_plausible(context, poly):
         return
     for atom in sorted(poly.atoms(), key=_priority):
@@ -124,7 +136,11 @@ def is_plausible(context: Context, poly: Poly) -> bool:
     for atom in atoms:
         near = (a for bound in _short_bounds(context, atom) for a in bound.poly.atoms())
         inside = samples.leaves(atom)
-        atoms += [a for a in dict.fromkeys((*inside, *near)) if a not in atoms] if len(atoms) < MAX_NEIGHBOURS else []
+        atoms += (
+            [a for a in dict.fromkeys((*inside, *near)) if a not in atoms]
+            if len(atoms) < MAX_NEIGHBOURS
+            else []
+        )
     try:
         return all(point.of(poly) > -1e-9 for point in _points(context, frozenset(atoms)))
     except (ArithmeticError, ValueError):
@@ -134,9 +150,16 @@ def is_plausible(context: Context, poly: Poly) -> bool:
 @per_context
 def _points(context: Context, atoms: frozenset[Term]) -> list[samples.Sample]:
     listed = sorted(atoms, key=lambda atom: atom.key)
-    own = dict.fromkeys(x for atom in listed for x in _short_bounds(context, atom) if atoms.issuperset(x.poly.atoms()))
+    own = dict.fromkeys(
+        x
+        for atom in listed
+        for x in _short_bounds(context, atom)
+        if atoms.issuperset(x.poly.atoms())
+    )
     constraints = [(bound.poly, "le") for bound in own]
-    drawn = (samples.draw(listed, constraints, seed, extreme=seed > 0, tries=5) for seed in range(6))
+    drawn = (
+        samples.draw(listed, constraints, seed, extreme=seed > 0, tries=5) for seed in range(6)
+    )
     return [point for point in drawn if point is not None]
 
 
@@ -156,23 +179,43 @@ def _directly(context: Context, poly: Poly, strict: bool) -> Theorem:
         if lead in bound.poly.terms and abs(len(bound.poly.terms) - len(poly.terms)) <= 1:
             scale = poly.terms[lead] / bound.poly.terms[lead]
             rest = (poly - bound.poly * scale).value
-            if scale > 0 and rest is not None and rest >= 0 and (rest or bound.is_strict or not strict):
+            if (
+                scale > 0
+                and rest is not None
+                and rest >= 0
+                and (rest or bound.is_strict or not strict)
+            ):
                 slack: list[Summand] = [(b.num(rest), ())] if rest else []
-                found = attempt(context.combine, signed(poly, strict), [(b.num(scale), (bound.theorem,)), *slack])
+                found = attempt(
+                    context.combine,
+                    signed(poly, strict),
+                    [(b.num(scale), (bound.theorem,)), *slack],
+                )
                 if found is not None:
                     return found
     raise Stuck
 
 
-def _by_factors(context: Context, poly: Poly, strict: bool, used: frozenset[Term], scale: fmpq, factors: P.Factors) -> Theorem:
+def _by_factors(
+    context: Context,
+    poly: Poly,
+    strict: bool,
+    used: frozenset[Term],
+    scale: fmpq,
+    factors: P.Factors,
+) -> Theorem:
     theorems, unsigned = list[Theorem](), list[Poly]()
     for piece, exponent in factors:
         if exponent % 2 == 0:
             half = (piece ** (exponent // 2)).term()
-            positive = strict and context.use(order.square_positive, half, b.ZERO, effort=Effort.SIGNS)
+            positive = strict and context.use(
+                order.square_positive, half, b.ZERO, effort=Effort.SIGNS
+            )
             theorems.append(positive or context.use(order.square_nonnegative, half))
             continue
-        options = ((s, attempt(_sign, context, piece * s, strict or exponent < 0, used)) for s in (1, -1))
+        options = (
+            (s, attempt(_sign, context, piece * s, strict or exponent < 0, used)) for s in (1, -1)
+        )
         sign, theorem = next(((s, t) for s, t in options if t is not None), (0, None))
         if theorem is None:
             unsigned.append(piece**exponent)
@@ -192,21 +235,31 @@ def _by_factors(context: Context, poly: Poly, strict: bool, used: frozenset[Term
     return context.combine(signed(poly, strict), [(b.num(scale), tuple(theorems))])
 
 
-def _sum_of(context: Context, poly: Poly, parts: list[tuple[Poly, tuple[Theorem, ...]]], strict: bool, used: frozenset[Term]) -> Theorem:
+def _sum_of(
+    context: Context,
+    poly: Poly,
+    parts: list[tuple[Poly, tuple[Theorem, ...]]],
+    strict: bool,
+    used: frozenset[Term],
+) -> Theorem:
     """`poly` is a sum of coefficients times facts: show that each coefficient is nonnegative."""
     parts = sorted((p for p in parts if p[0]), key=lambda part: part[0].value is None)
     if len(parts) > 1 and not all(is_plausible(context, c) for c, _ in parts if len(c.terms) > 1):
         raise Stuck
     signs = [_sign(context, c, False, used) for c, _ in parts]
     for place, (c, facts) in enumerate(parts if strict else ()):
-        if all(fact.statement.op == "lt" for fact in facts) and (found := attempt(_sign, context, c, True, used)):
+        if all(fact.statement.op == "lt" for fact in facts) and (
+            found := attempt(_sign, context, c, True, used)
+        ):
             signs[place] = found
             break
     summands = [(b.ONE, (sign, *facts)) for sign, (_, facts) in zip(signs, parts, strict=True)]
     return context.combine(signed(poly, strict), summands)
 
 
-def _eliminating(context: Context, poly: Poly, strict: bool, used: frozenset[Term], atom: Term) -> Iterator[Callable[[], Theorem]]:
+def _eliminating(
+    context: Context, poly: Poly, strict: bool, used: frozenset[Term], atom: Term
+) -> Iterator[Callable[[], Theorem]]:
     parts = powers(poly, atom)
     degree, usable = max(parts), []
     known = P.known_power(atom)
@@ -225,7 +278,11 @@ def _eliminating(context: Context, poly: Poly, strict: bool, used: frozenset[Ter
         ]
         least = _least_value(table, one, degree) if strict and one.value is None else None
         if least is not None:
-            return context.restate(signed(poly, True), _sign(context, poly - P.constant(least), False, used - {atom}), _sign(context, P.constant(least), True, used))
+            return context.restate(
+                signed(poly, True),
+                _sign(context, poly - P.constant(least), False, used - {atom}),
+                _sign(context, P.constant(least), True, used),
+            )
         return _sum_of(context, poly, pieces, strict, used)
 
     usable = usable[:5] if degree <= MAX_DEGREE else []
@@ -233,12 +290,18 @@ def _eliminating(context: Context, poly: Poly, strict: bool, used: frozenset[Ter
     for slope, rest, fact in usable:
         yield lambda a=slope, c=rest, fact=fact: expanded((f - c) / a, P.ONE, fact, fact)  # type: ignore[misc]
     if known is not None and known[0] == 2:
-        yield lambda: _squared(context, poly, strict, used, parts[1] * P.of_atom(atom), parts.get(0, P.ZERO))
+        yield lambda: _squared(
+            context, poly, strict, used, parts[1] * P.of_atom(atom), parts.get(0, P.ZERO)
+        )
     if degree == 2:
         yield lambda: _completed(context, poly, strict, used, atom, parts)
     for (a, c, low), (d, e, high) in combinations(usable, 2):
         size = a * e - d * c
-        if degree + (parts[degree].value is None) > 1 and size and (a.value is None or d.value is None or a.value * d.value < 0):
+        if (
+            degree + (parts[degree].value is None) > 1
+            and size
+            and (a.value is None or d.value is None or a.value * d.value < 0)
+        ):
             x, one = (e * f - c * g) / size, (a * g - d * f) / size
             yield lambda x=x, one=one, low=low, high=high: expanded(x, one, low, high)  # type: ignore[misc]
 
@@ -250,23 +313,40 @@ def _least_value(table: dict[P.Monomial, Poly], one: Poly, degree: int) -> fmpq 
     return min(ratios) if all(r is not None and r > 0 for r in ratios) else None  # type: ignore[type-var]
 
 
-def _squared(context: Context, poly: Poly, strict: bool, used: frozenset[Term], radical: Poly, rest: Poly) -> Theorem:
+def _squared(
+    context: Context, poly: Poly, strict: bool, used: frozenset[Term], radical: Poly, rest: Poly
+) -> Theorem:
     """`radical + rest`, where one is nonnegative and has the larger square."""
     for large, small in ((radical, -rest), (rest, -radical)):
         if (is_large := attempt(_sign, context, large, False, used)) is not None:
             squares = _sign(context, large * large - small * small, strict, used)
             relation = b.make("lt" if strict else "le", small.term(), large.term())
             premise = b.make(relation.op, *map(b.square, relation.args))
-            found = context.use(order.compare_squares, relation, by=[is_large, context.restate(premise, squares)])
+            found = context.use(
+                order.compare_squares, relation, by=[is_large, context.restate(premise, squares)]
+            )
             return context.restate(signed(poly, strict), found)
     raise Stuck
 
 
-def _completed(context: Context, poly: Poly, strict: bool, used: frozenset[Term], atom: Term, parts: dict[int, Poly]) -> Theorem:
+def _completed(
+    context: Context,
+    poly: Poly,
+    strict: bool,
+    used: frozenset[Term],
+    atom: Term,
+    parts: dict[int, Poly],
+) -> Theorem:
     _sign(context, parts[2], True, used)
     root = P.of_atom(atom) + parts.get(1, P.ZERO) / (parts[2] * 2)
     square = context.use(order.square_nonnegative, root.term())
-    return _sum_of(context, poly, [(parts[2], (square,)), ((poly - parts[2] * root * root).cancelled(), ())], strict, used)
+    return _sum_of(
+        context,
+        poly,
+        [(parts[2], (square,)), ((poly - parts[2] * root * root).cancelled(), ())],
+        strict,
+        used,
+    )
 
 
 def _not_zero(context: Context, poly: Poly, used: frozenset[Term]) -> Theorem:
@@ -274,7 +354,9 @@ def _not_zero(context: Context, poly: Poly, used: frozenset[Term]) -> Theorem:
     unequal = _nonzero_factor(context, poly)
     weak, goal = _sign(context, poly, False, used), signed(poly, True)
     denial = rules.assume(b.negation(goal))
-    vanishes = rules.detach(rules.axiom(order.antisymmetry.name, (poly.term(), b.ZERO)), rules.conjoin([denial, weak]))
+    vanishes = rules.detach(
+        rules.axiom(order.antisymmetry.name, (poly.term(), b.ZERO)), rules.conjoin([denial, weak])
+    )
     return rules.contradiction(goal, rules.clash(vanishes, unequal))
 
 
@@ -283,7 +365,10 @@ def _nonzero_factor(context: Context, poly: Poly) -> Theorem:
     equation = b.eq(poly.term(), b.ZERO)
     for bound in bounds(context, poly.atoms()[0]):
         if bound.is_strict and len(bound.poly.terms) <= MAX_TERMS:
-            if any(piece.term() is poly.primitive()[1].term() and k > 0 for piece, k in bound.poly.factor()[1]):
+            if any(
+                piece.term() is poly.primitive()[1].term() and k > 0
+                for piece, k in bound.poly.factor()[1]
+            ):
                 quotient = P.expand(*_without(bound.poly, poly))
                 summands = [(b.ONE, (bound.theorem,)), (quotient.term(), (rules.assume(equation),))]
                 absurd = rules.contradiction(b.negation(equation), rules.combine(b.FALSE, summands))
@@ -306,11 +391,18 @@ def nonzero(context: Context, poly: Poly) -> Theorem:
             return _nonzero_factor(context, poly)
         summands: list[Summand] = [(b.ONE, (found[1],)), (b.num(found[0]), (zero,))]
     else:
-        squares = [context.use(order.square_positive, p.term(), b.ZERO, effort=Effort.SIGNS) for p, _ in factors]
+        squares = [
+            context.use(order.square_positive, p.term(), b.ZERO, effort=Effort.SIGNS)
+            for p, _ in factors
+        ]
         square = P.product(piece * piece for piece, _ in factors)
-        quotient = P.expand(1 / scale, [(piece, 2 - k) for piece, k in factors]) if scale else square
+        quotient = (
+            P.expand(1 / scale, [(piece, 2 - k) for piece, k in factors]) if scale else square
+        )
         summands = [(b.ONE, tuple(squares)), (quotient.term(), (zero,))]
-    return context.settle(rules.contradiction(b.negation(equation), rules.combine(b.FALSE, summands)))
+    return context.settle(
+        rules.contradiction(b.negation(equation), rules.combine(b.FALSE, summands))
+    )
 
 
 def as_bounds(fact: Theorem) -> list[Bound]:
@@ -320,7 +412,10 @@ def as_bounds(fact: Theorem) -> list[Bound]:
     poly = gap(statement)
     if statement.op != "eq" or len(poly.terms) > MAX_BOUND_TERMS:
         return [Bound(poly, fact)] * (statement.op != "eq")
-    return [Bound(poly * s, rules.combine(signed(poly * s, False), [(b.num(s), (fact,))])) for s in (1, -1)]
+    return [
+        Bound(poly * s, rules.combine(signed(poly * s, False), [(b.num(s), (fact,))]))
+        for s in (1, -1)
+    ]
 
 
 @per_context
@@ -354,7 +449,9 @@ def _is_bounding(fact: Theorem, atom: Term) -> bool:
     own = {variable for variable in fact.statement.free if variable.sort.kind == "symbol"}
     op = conclusion(fact.statement).op
     if not symbols & own or op not in ("le", "lt", "eq", "or", "not"):
-        return bool(symbols & own) and atom.op == "app" and op in ("subgradient", "minimiser", "and")
+        return (
+            bool(symbols & own) and atom.op == "app" and op in ("subgradient", "minimiser", "and")
+        )
     body = generic(fact.statement.args[0])[1]
     relation = body.args[0] if op in ("or", "not") else body
     poly = gap(relation) if relation.op in ("le", "lt", "eq") else P.ZERO
@@ -365,7 +462,9 @@ def _is_bounding(fact: Theorem, atom: Term) -> bool:
 def atom_facts(context: Context, atom: Term) -> list[Theorem]:
     """What the theory says about one atom, where its conditions are plain to see."""
     found = [attempt(method) for method in _atom_methods(context, atom)]
-    return [part for theorem in found if theorem for part in context.search.unpack(context, theorem)]
+    return [
+        part for theorem in found if theorem for part in context.search.unpack(context, theorem)
+    ]
 
 
 def _atom_methods(context: Context, atom: Term) -> Iterator[Callable[[], Theorem]]:
@@ -387,8 +486,13 @@ def _atom_methods(context: Context, atom: Term) -> Iterator[Callable[[], Theorem
         case "inner" if args[0] is args[1]:
             yield use(order.square_nonnegative, args[0])
         case "pow":
-            yield either(use(power_laws.power_positive, *args), use(power_laws.power_nonnegative, *args))
-            yield either(use(power_laws.larger_base, b.ONE, *args), use(power_laws.larger_base, args[0], b.ONE, args[1]))
+            yield either(
+                use(power_laws.power_positive, *args), use(power_laws.power_nonnegative, *args)
+            )
+            yield either(
+                use(power_laws.larger_base, b.ONE, *args),
+                use(power_laws.larger_base, args[0], b.ONE, args[1]),
+            )
         case "exp":
             yield use(logarithm.exp_positive, args[0])
             yield either(*(use(logarithm.exp_increasing, r) for r in _comparisons(b.ZERO, args[0])))
@@ -416,6 +520,9 @@ def _enclosure(context: Context, atom: Term) -> Iterator[Callable[[], Theorem]]:
     except (numbers.Unsure, numbers.Undefined):
         return
     if span.low.is_finite() and span.high.is_finite() and abs(span.high) < 1e100:
-        low, high = (end.fmpq() + abs(end.fmpq()) * fmpq(s, 10**11) for end, s in ((span.low, -1), (span.high, 1)))
+        low, high = (
+            end.fmpq() + abs(end.fmpq()) * fmpq(s, 10**11)
+            for end, s in ((span.low, -1), (span.high, 1))
+        )
         yield lambda: rules.compute(b.lt(b.num(low), atom), context.search.digits)
         yield lambda: rules.compute(b.lt(atom, b.num(high)), context.search.digits)

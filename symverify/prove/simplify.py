@@ -13,7 +13,7 @@ from flint import fmpq
 
 from symverify.kernel import polynomial as P
 from symverify.kernel import rules
-from symverify.kernel.normal import dot, normal, vector_parts
+from symverify.kernel.normal import normal, vector_parts
 from symverify.kernel.polynomial import Poly
 from symverify.kernel.rules import Theorem
 from symverify.prove import equations, ranges, signs
@@ -88,7 +88,12 @@ def _rewritten(context: Context, atom: Term) -> Theorem | None:
         if (context, key) in context.search.active:
             return None
         with context.search.once((context, key)):
-            context.cache[key] = next(filter(None, (attempt(_finish, context, atom, rule) for rule in _rules(context, atom))), None)
+            context.cache[key] = next(
+                filter(
+                    None, (attempt(_finish, context, atom, rule) for rule in _rules(context, atom))
+                ),
+                None,
+            )
     return context.cache[key]  # type: ignore[no-any-return]
 
 
@@ -98,7 +103,9 @@ def _finish(context: Context, atom: Term, rule: Callable[[], Theorem | None]) ->
         return None
     poly, rest = _simplify(context, step.statement.args[1])
     value = poly.term(atom.sort)
-    if atom in poly.atoms() or (atom.sort == INTEGER and value.sort != INTEGER and atom.op != "sum"):
+    if atom in poly.atoms() or (
+        atom.sort == INTEGER and value.sort != INTEGER and atom.op != "sum"
+    ):
         return None
     return context.equate(atom, value, step, rest)
 
@@ -127,7 +134,10 @@ def _rules(context: Context, atom: Term) -> Iterator[Callable[[], Theorem | None
         case "pow" if atom.args[1].op == "num":
             yield lambda: _root(context, atom)
         case "pow":
-            yield from (lambda law=law: law(context, *atom.args) for law in (_power_as_exp, _peel_exponent, _split_base))  # type: ignore[misc]
+            yield from (
+                lambda law=law: law(context, *atom.args)
+                for law in (_power_as_exp, _peel_exponent, _split_base)
+            )  # type: ignore[misc]
         case "factorial" if split_constant(normal(atom.args[0]))[1] > 0:
             yield lambda: context.use(powers.factorial_step, atom.args[0], effort=Effort.SIGNS)
         case "sum" | "prod":
@@ -145,7 +155,9 @@ def _under_binder(context: Context, function: Term) -> Theorem | None:
     return proof and rules.extend(variable, function.args[0], proof)
 
 
-def _magnitudes(context: Context, factors: P.Factors, strict: bool = False) -> tuple[Poly, list[tuple[Poly, int]], P.Factors]:
+def _magnitudes(
+    context: Context, factors: P.Factors, strict: bool = False
+) -> tuple[Poly, list[tuple[Poly, int]], P.Factors]:
     """The sign of the product of the factors whose sign is known, their sizes, and the others."""
     total, sized, unknown = P.ONE, [], []
     for piece, exponent in factors:
@@ -163,7 +175,9 @@ def _norm(context: Context, atom: Term) -> Theorem | None:
     poly = normal(atom.args[0])
     if atom.op == "abs":
         if (found := attempt(signs.sign_of, context, poly)) is not None:
-            return context.use(vectors.norm_is, atom.args[0], (poly * found[0]).term(), by=[found[1]])
+            return context.use(
+                vectors.norm_is, atom.args[0], (poly * found[0]).term(), by=[found[1]]
+            )
     scale, factors = factored(poly)
     if len(factors) == 1 and factors[0][1] == 1:
         return None
@@ -190,14 +204,19 @@ def _root(context: Context, atom: Term) -> Theorem | None:
     if len(factors) == 1 and factors[0][1] == 1:
         base = factors[0][0].term()
         if base.op == "inner" and base.args[0] is base.args[1] and exponent is b.HALF and scale > 0:
-            return _is_value(context, powers.root_is, (radicand, degree), normal(b.norm(base.args[0])))
+            return _is_value(
+                context, powers.root_is, (radicand, degree), normal(b.norm(base.args[0]))
+            )
         return None
     sign, sized, unknown = _magnitudes(context, factors)
     whole = [(normal(b.norm(p.term())), k) for p, k in unknown if k % 2 == 0 and exponent is b.HALF]
     rest = [(p, k) for p, k in unknown if k % 2 or exponent is not b.HALF]
     if not sized and not whole:
         return None
-    value = P.product([normal(b.power(p.term(), b.num(exponent.data * k))) for p, k in sized] + [p ** (k // 2) for p, k in whole])
+    value = P.product(
+        [normal(b.power(p.term(), b.num(exponent.data * k))) for p, k in sized]
+        + [p ** (k // 2) for p, k in whole]
+    )
     value = value * normal(b.power((P.expand(scale, rest) * sign).term(), exponent))
     return _is_value(context, powers.root_is, (radicand, degree), value)
 
@@ -214,9 +233,13 @@ def _log(context: Context, atom: Term) -> Theorem | None:
     sign, sized, unknown = _magnitudes(context, factors, True)
     if not sized:
         return None
-    parts = [b.power(piece.term(), k) for piece, k in sized] + [(P.expand(scale, unknown) * sign).term()]
+    parts = [b.power(piece.term(), k) for piece, k in sized] + [
+        (P.expand(scale, unknown) * sign).term()
+    ]
     product = context.use(logarithm.log_of_product, *parts, effort=Effort.SIGNS)
-    each = [context.use(logarithm.log_of_power, *part.args, effort=Effort.SIGNS) for part in parts[:-1]]
+    each = [
+        context.use(logarithm.log_of_power, *part.args, effort=Effort.SIGNS) for part in parts[:-1]
+    ]
     spread = rules.substitute(product.statement.args[1], each)
     return context.equate(atom, spread.statement.args[1], product, spread)
 
@@ -230,7 +253,9 @@ def _power_as_exp(context: Context, base: Term, exponent: Term) -> Theorem | Non
 def _peel_exponent(context: Context, base: Term, exponent: Term) -> Theorem | None:
     """x^(p + q) is x^p x^q, x^(2n) is x^n x^n, and x^(-n) is the inverse of x^n."""
     poly = normal(exponent)
-    factors, c = max(poly.terms.items(), key=lambda item: (not item[0], [a.key for a, _ in item[0]]))
+    factors, c = max(
+        poly.terms.items(), key=lambda item: (not item[0], [a.key for a, _ in item[0]])
+    )
     unit = Poly({factors: c if len(poly.terms) > 1 else fmpq(1)})
     if len(poly.terms) == 1 and (c == 1 or c.q != 1 or abs(c) > 8):
         return None
@@ -239,7 +264,9 @@ def _peel_exponent(context: Context, base: Term, exponent: Term) -> Theorem | No
         law = context.use(powers.power_of_sum, base, exponent, opposite, effort=Effort.SIGNS)
         inverse = b.power(b.power(base, opposite), -1)
         return context.combine(b.eq(b.power(base, exponent), inverse), [(b.neg(inverse), (law,))])
-    return context.use(powers.power_of_sum, base, unit.term(), (poly - unit).term(), effort=Effort.SIGNS)
+    return context.use(
+        powers.power_of_sum, base, unit.term(), (poly - unit).term(), effort=Effort.SIGNS
+    )
 
 
 def _split_base(context: Context, base: Term, exponent: Term) -> Theorem | None:
@@ -251,4 +278,6 @@ def _split_base(context: Context, base: Term, exponent: Term) -> Theorem | None:
     sign = attempt(signs.sign_of, context, positive[0])
     piece = positive[0] * (sign[0] if sign else 1)
     rest = (normal(base) / piece).cancelled()
-    return context.use(powers.power_of_product, piece.term(), rest.term(), exponent, effort=Effort.SIGNS)
+    return context.use(
+        powers.power_of_product, piece.term(), rest.term(), exponent, effort=Effort.SIGNS
+    )

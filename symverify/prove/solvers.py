@@ -22,7 +22,9 @@ def cancellable(columns: Sequence[Sparse], is_free: Sequence[bool]) -> list[int]
             k
             for k in alive
             if all(
-                count[row, True] + count[row, False] > 2 if is_free[k] else (row, value < 0) in count
+                count[row, True] + count[row, False] > 2
+                if is_free[k]
+                else (row, value < 0) in count
                 for row, value in columns[k].items()
             )
         ]
@@ -36,12 +38,19 @@ def _highs() -> Any:
     import highspy
 
     solver = highspy.Highs()
-    for name, value in (("output_flag", False), ("threads", 1), ("presolve", "off"), ("simplex_iteration_limit", 5000)):
+    for name, value in (
+        ("output_flag", False),
+        ("threads", 1),
+        ("presolve", "off"),
+        ("simplex_iteration_limit", 5000),
+    ):
         solver.setOptionValue(name, value)
     return solver
 
 
-def linear_program(columns: Sequence[Sparse], costs: Sequence[float], target: Sparse) -> list[float] | None:
+def linear_program(
+    columns: Sequence[Sparse], costs: Sequence[float], target: Sparse
+) -> list[float] | None:
     """The cheapest nonnegative multipliers that combine the columns into the target."""
     import highspy
 
@@ -49,7 +58,10 @@ def linear_program(columns: Sequence[Sparse], costs: Sequence[float], target: Sp
     program = highspy.HighsLp()
     program.num_col_, program.num_row_ = len(columns), len(rows)
     program.col_cost_ = costs
-    program.col_lower_, program.col_upper_ = [0.0] * len(columns), [highspy.kHighsInf] * len(columns)
+    program.col_lower_, program.col_upper_ = (
+        [0.0] * len(columns),
+        [highspy.kHighsInf] * len(columns),
+    )
     program.row_lower_ = program.row_upper_ = [target.get(row, 0.0) for row in rows]
     starts = [0]
     for column in columns:
@@ -69,7 +81,11 @@ def least_squares(columns: Sequence[Sparse], target: Sparse) -> list[float]:
 
     rows = dict.fromkeys(row for column in (*columns, target) for row in column)
     matrix = numpy.array([[column.get(row, 0.0) for column in (*columns, target)] for row in rows])
-    return list(numpy.linalg.lstsq(matrix[:, :-1], matrix[:, -1], rcond=None)[0]) if rows else [0.0] * len(columns)
+    return (
+        list(numpy.linalg.lstsq(matrix[:, :-1], matrix[:, -1], rcond=None)[0])
+        if rows
+        else [0.0] * len(columns)
+    )
 
 
 def semidefinite_program(
@@ -100,6 +116,12 @@ def semidefinite_program(
     settings = clarabel.DefaultSettings()
     settings.verbose, settings.max_iter, settings.max_threads = False, 60, 1
     quadratic = sparse.csc_matrix((len(columns), len(columns)))
-    solver = clarabel.DefaultSolver(quadratic, numpy.array(costs), matrix, numpy.array(right), cones, settings)
+    solver = clarabel.DefaultSolver(
+        quadratic, numpy.array(costs), matrix, numpy.array(right), cones, settings
+    )
     solution = solver.solve()
-    return list(solution.x) if solution.r_prim < 1e-5 and "Infeasible" not in str(solution.status) else None
+    return (
+        list(solution.x)
+        if solution.r_prim < 1e-5 and "Infeasible" not in str(solution.status)
+        else None
+    )

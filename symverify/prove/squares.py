@@ -6,9 +6,8 @@ from collections.abc import Callable, Iterator
 from itertools import combinations
 
 from symverify.kernel import polynomial as P
-from symverify.kernel.normal import dot, normal
 from symverify.kernel.polynomial import Poly
-from symverify.prove.algebra import collect, monomial
+from symverify.prove.algebra import collect
 from symverify.terms.core import Term
 
 Form = dict[tuple[Term | None, Term | None], Poly]
@@ -31,7 +30,9 @@ def forms(poly: Poly, is_state: Callable[[Term], bool]) -> tuple[Form, Form]:
 
 
 def _row(form: Form, pivot: Term | None) -> Poly:
-    return P.total(c * (P.ONE if v is None else P.of_atom(v)) for (u, v), c in form.items() if u is pivot)
+    return P.total(
+        c * (P.ONE if v is None else P.of_atom(v)) for (u, v), c in form.items() if u is pivot
+    )
 
 
 def rows(form: Form) -> Iterator[Poly]:
@@ -45,7 +46,9 @@ def decomposition(form: Form) -> Iterator[Poly]:
         diagonal = [u for (u, v), c in form.items() if u is v and c]
         if not diagonal:
             return
-        pivot = min(diagonal, key=lambda u: (u is None, len(form[u, u].terms), form[u, u].value is None))
+        pivot = min(
+            diagonal, key=lambda u: (u is None, len(form[u, u].terms), form[u, u].value is None)
+        )
         column = {v: c for (u, v), c in form.items() if u is pivot}
         yield _row(form, pivot)
         scale, form = column[pivot].inverse(), dict(form)
@@ -65,7 +68,10 @@ def with_norms(poly: Poly, is_state: Callable[[Term], bool]) -> Form:
             square = collect(known[1], is_state)
             shared = [m for m in square if m and m in table]
             if shared:
-                row = max(shared, key=lambda m: m[0][0].op == "inner" and m[0][0].args[0] is not m[0][0].args[1])
+                row = max(
+                    shared,
+                    key=lambda m: m[0][0].op == "inner" and m[0][0].args[0] is not m[0][0].args[1],
+                )
                 form[atom, atom] = (table[row] / square[row]).cancelled()
     return form
 
@@ -79,8 +85,9 @@ def pair_completions(form: Form) -> Iterator[Poly]:
 
 def sums_and_differences(values: list[Poly]) -> Iterator[Poly]:
     for u, v in combinations(values, 2):
-        if u.term().sort.is_scalar == v.term().sort.is_scalar and u.term().sort.dimension is v.term().sort.dimension:
+        if (
+            u.term().sort.is_scalar == v.term().sort.is_scalar
+            and u.term().sort.dimension is v.term().sort.dimension
+        ):
             yield u - v
             yield u + v
-
-

@@ -13,7 +13,7 @@ from symverify.kernel.normal import dot, normal
 from symverify.kernel.polynomial import Poly
 from symverify.kernel.rules import Theorem
 from symverify.prove import classes, equations, norms, signs
-from symverify.prove.algebra import canonical, collect, gap, monomial
+from symverify.prove.algebra import canonical, collect, monomial
 from symverify.prove.context import Context, Effort, Stuck, attempt
 from symverify.prove.gather import Fact, Pool
 from symverify.prove.instances import instance, instances, quantified
@@ -41,23 +41,33 @@ def summed(context: Context, domain: Term, index: Term, fact: Theorem) -> Theore
     if fact.statement.op == "eq":
         return rules.substitute(total, [rules.extend(index, domain, rules.flip(fact))])
     everywhere = rules.generalise(index, domain, fact)
-    if fact.statement.op == "lt" and (found := attempt(context.use, sums.termwise_strict, total, by=[everywhere])):
+    if fact.statement.op == "lt" and (
+        found := attempt(context.use, sums.termwise_strict, total, by=[everywhere])
+    ):
         return found
-    weak = fact if fact.statement.op == "le" else context.under(domain, True)[1].restate(b.le(*fact.statement.args), fact)
+    weak = (
+        fact
+        if fact.statement.op == "le"
+        else context.under(domain, True)[1].restate(b.le(*fact.statement.args), fact)
+    )
     return context.use(sums.termwise, total, by=[rules.generalise(index, domain, weak)])
 
 
 def add_written(pool: Pool, effort: Effort) -> None:
     """Signs of the sums as they were written, whose form the normal form does not keep."""
     context = pool.context
-    for total in [t for t in pool.parts("sum") if len(normal(t).terms) > 1 or t.args[0].args[1].op != "app"][:8]:
+    for total in [
+        t for t in pool.parts("sum") if len(normal(t).terms) > 1 or t.args[0].args[1].op != "app"
+    ][:8]:
         if not total.sort.is_scalar:
             continue
         index, inner = context.under(total.args[0].args[0])
         if (sign := attempt(_plain_sign, inner, at(total.args[0], index))) is not None:
             everywhere = rules.generalise(index, total.args[0].args[0], sign)
             pool.add([context.use(sums.termwise, total, by=[everywhere])], attend=False)
-    for total in [t for t in pool.parts("sum") if t.sort.is_scalar][:6] if effort >= Effort.RICH else ():
+    for total in (
+        [t for t in pool.parts("sum") if t.sort.is_scalar][:6] if effort >= Effort.RICH else ()
+    ):
         for point in pool.goal_focus.matches(total.args[0])[:3]:
             pool.add([attempt(context.use, sums.single_term, total, point, effort=Effort.SIGNS)])
 
@@ -67,15 +77,21 @@ def _plain_sign(context: Context, term: Term) -> Theorem:
     goal = b.le(b.ZERO, term)
     if term.op == "pow" and term.args[1] is b.TWO:
         base = term.args[0]
-        return context.restate(goal, context.use(order.square_nonnegative, base.args[0] if base.op == "norm" else base))
+        return context.restate(
+            goal, context.use(order.square_nonnegative, base.args[0] if base.op == "norm" else base)
+        )
     if term.op in ("mul", "div"):
         parts = term.args if term.op == "mul" else (term.args[0], b.power(term.args[1], -1))
         factors = [attempt(_plain_sign, context, part) for part in parts]
         if all(factors):
-            return context.remember(goal, context.combine(goal, [(b.ONE, tuple(filter(None, factors)))]))
+            return context.remember(
+                goal, context.combine(goal, [(b.ONE, tuple(filter(None, factors)))])
+            )
     if term.op == "sum":
         index, inner = context.under(term.args[0].args[0])
-        each = rules.generalise(index, term.args[0].args[0], _plain_sign(inner, at(term.args[0], index)))
+        each = rules.generalise(
+            index, term.args[0].args[0], _plain_sign(inner, at(term.args[0], index))
+        )
         return context.use(sums.termwise, term, by=[each])
     return context.prove(goal)
 
@@ -100,15 +116,24 @@ def add_summed(pool: Pool, wide: bool) -> None:
         local.add(_squares(local), attend=False)
         local.add_signs()
         targets = local.goals[: len(bodies[:12])]
-        weighted = [w for fact in local.facts if index in fact.poly.term().free for w in _weighted(fact, targets, index)]
-        for fact, weight in sorted(weighted, key=lambda pair: pair[0].poly.value is None and len(pair[0].poly.terms) == 1)[:MAX_SUMMED]:
+        weighted = [
+            w
+            for fact in local.facts
+            if index in fact.poly.term().free
+            for w in _weighted(fact, targets, index)
+        ]
+        for fact, weight in sorted(
+            weighted, key=lambda pair: pair[0].poly.value is None and len(pair[0].poly.terms) == 1
+        )[:MAX_SUMMED]:
             pool.add([attempt(_add_up, pool.context, domain, index, fact, weight)], attend=wide)
 
 
 def _add_up(context: Context, domain: Term, index: Term, fact: Fact, weight: Poly) -> Theorem:
     inner, product = fact.context, (weight * fact.poly).term()
     if fact.kind == "eq":
-        scaled = inner.combine(b.eq(b.zero(product.sort), product), [(weight.term(), (fact.theorem,))])
+        scaled = inner.combine(
+            b.eq(b.zero(product.sort), product), [(weight.term(), (fact.theorem,))]
+        )
         return summed(context, domain, index, scaled)
     positive = attempt(signs.nonnegative, inner, weight, True) if fact.kind == "lt" else None
     sign = positive or inner.prove(signs.signed(weight, False), Effort.LINEAR)
@@ -124,7 +149,9 @@ def _weighted(fact: Fact, targets: list[Poly], index: Term) -> Iterator[tuple[Fa
 
     atoms = [atom for atom in fact.poly.atoms() if index in atom.free]
     carriers = [a for a in atoms if any(v.sort.kind == "symbol" for v in a.free)] or atoms
-    heavy = [a for a in carriers if a.op != "app" or len(a.args) > 2 or a.args[1].sort.kind != "integer"]
+    heavy = [
+        a for a in carriers if a.op != "app" or len(a.args) > 2 or a.args[1].sort.kind != "integer"
+    ]
     weights: dict[Term, Poly] = {}
     for atom in heavy or carriers:
         for factors, own in collect(fact.poly, lambda a, atom=atom: a is atom).items():  # type: ignore[misc]
@@ -132,7 +159,11 @@ def _weighted(fact: Fact, targets: list[Poly], index: Term) -> Iterator[tuple[Fa
                 wanted = collect(target, lambda a, atom=atom: a is atom).get(factors)  # type: ignore[misc]
                 if wanted is None or (not heavy and factors[0][1] < 0 and len(carriers) > 1):
                     continue
-                parts = [wanted, *(monomial(m) for m in wanted.terms)] if len(wanted.terms) <= 3 else [wanted]
+                parts = (
+                    [wanted, *(monomial(m) for m in wanted.terms)]
+                    if len(wanted.terms) <= 3
+                    else [wanted]
+                )
                 for part in parts:
                     weight = moving(part / own)
                     if any(a.op in ("inner", "norm") for a in weight.atoms()):
@@ -153,8 +184,14 @@ def _squares(pool: Pool) -> Iterator[Theorem | None]:
         roots = [a for a in fact.poly.atoms() if a.op in ("norm", "abs")]
         if fact.kind != "eq" and roots and len(fact.poly.terms) == 2:
             conjugate = Poly({m: abs(c) for m, c in fact.poly.terms.items()})
-            if (sign := attempt(context.prove, signs.signed(conjugate, False), Effort.LINEAR)) is not None:
-                yield attempt(context.combine, signs.signed(conjugate * fact.poly, False), [(b.ONE, (sign, fact.theorem))])
+            if (
+                sign := attempt(context.prove, signs.signed(conjugate, False), Effort.LINEAR)
+            ) is not None:
+                yield attempt(
+                    context.combine,
+                    signs.signed(conjugate * fact.poly, False),
+                    [(b.ONE, (sign, fact.theorem))],
+                )
 
 
 def _distances(context: Context, domain: Term, local: Pool) -> Iterator[Theorem | None]:
@@ -162,13 +199,24 @@ def _distances(context: Context, domain: Term, local: Pool) -> Iterator[Theorem 
     index, free = context.under(domain)
     fixed = [v for v in local.parts("var") if v.sort.kind == "vector"][:2]
     for fact in quantified(context, "eq"):
-        if not equations.is_recurrence(fact.statement) or not any(v.sort.kind == "symbol" for v in fact.statement.free & local.goal_focus.free):
+        if not equations.is_recurrence(fact.statement) or not any(
+            v.sort.kind == "symbol" for v in fact.statement.free & local.goal_focus.free
+        ):
             continue
         for update in (e.statement for e in instance(free, fact, index) if e.statement.op == "eq"):
             new, old = update.args
-            for point in [*(p for p in fixed if p.sort == new.sort), b.zero(new.sort)] if not new.sort.is_scalar else ():
-                sides = b.square(b.sub(new, point)), b.square(b.sub(old.args[0] if old.op == "project" else old, point))
-                yield attempt(free.prove, b.le(*sides) if old.op == "project" else b.eq(*sides), Effort.LINEAR)
+            for point in (
+                [*(p for p in fixed if p.sort == new.sort), b.zero(new.sort)]
+                if not new.sort.is_scalar
+                else ()
+            ):
+                sides = (
+                    b.square(b.sub(new, point)),
+                    b.square(b.sub(old.args[0] if old.op == "project" else old, point)),
+                )
+                yield attempt(
+                    free.prove, b.le(*sides) if old.op == "project" else b.eq(*sides), Effort.LINEAR
+                )
 
 
 def add_cauchy_schwarz(pool: Pool) -> None:
@@ -189,11 +237,15 @@ def add_cauchy_schwarz(pool: Pool) -> None:
                         premise = b.le(b.square(body), b.mul(p, q))
                         inner.remember(premise, inner.restate(premise, law))
                     each = (bind("sum", index, domain, x) for x in (body, p, q))
-                    found = attempt(context.use, sums.cauchy_schwarz_sum, *each, effort=Effort.LINEAR)
+                    found = attempt(
+                        context.use, sums.cauchy_schwarz_sum, *each, effort=Effort.LINEAR
+                    )
                     pool.add([found, found and attempt(_rooted, pool, found)], attend=False)
             if not body.sort.is_scalar or any(atom.op == "abs" for atom in pool.atoms):
                 total = bind("sum", index, domain, body)
-                if canonical(b.norm(total)) in pool.focus.seen or any(a.op in ("norm", "abs") and sums_in(a) for a in pool.atoms):
+                if canonical(b.norm(total)) in pool.focus.seen or any(
+                    a.op in ("norm", "abs") and sums_in(a) for a in pool.atoms
+                ):
                     pool.add([context.use(sums.triangle_sum, total)])
 
 
@@ -216,7 +268,9 @@ def _rooted(pool: Pool, bound: Theorem) -> Theorem:
 
 def add_integral_bounds(pool: Pool) -> None:
     """A sum of k^p for p < 0 lies between two integrals; each bound is proved by induction."""
-    for total in [atom for atom in pool.atoms if atom.op == "sum" and atom.free <= atom.args[0].args[0].free]:
+    for total in [
+        atom for atom in pool.atoms if atom.op == "sum" and atom.free <= atom.args[0].args[0].free
+    ]:
         index, body = opened(total.args[0])
         ((factors, _),) = normal(body).terms.items()
         if any(a is not index and not (a.op == "pow" and a.args[0] is index) for a, _ in factors):
@@ -225,20 +279,30 @@ def add_integral_bounds(pool: Pool) -> None:
         low, high = total.args[0].args[0].args
 
         def area(end: Term, p: fmpq = p, low: Term = low) -> Term:
-            ends = [b.make("log", x) if p == -1 else b.div(b.power(x, b.num(p + 1)), b.num(p + 1)) for x in (end, low)]
+            ends = [
+                b.make("log", x) if p == -1 else b.div(b.power(x, b.num(p + 1)), b.num(p + 1))
+                for x in (end, low)
+            ]
             return b.sub(*ends)
 
         upper = b.le(total, b.add(at(total.args[0], low), area(high)))
         for claim in (upper, b.le(area(b.add(high, b.ONE)), total)) if p < 0 else ():
             found = attempt(_lemma, pool.context, claim)
-            pool.add([found and pool.context.label(found, lambda: "comparison of the sum with an integral")])
+            pool.add(
+                [
+                    found
+                    and pool.context.label(found, lambda: "comparison of the sum with an integral")
+                ]
+            )
 
 
 def _lemma(context: Context, claim: Term) -> Theorem:
     from symverify.prove.tactics import by_induction
 
     with context.search.once("integral bound"), context.search.budget(8000):
-        return context.recall(claim) or context.remember(claim, by_induction(context, claim, Effort.RICH))
+        return context.recall(claim) or context.remember(
+            claim, by_induction(context, claim, Effort.RICH)
+        )
 
 
 def termwise(context: Context, goal: Term, effort: Effort) -> Theorem:
@@ -250,12 +314,18 @@ def termwise(context: Context, goal: Term, effort: Effort) -> Theorem:
         count = bind("sum", index, domain, b.ONE)
         is_free = not simplify(context, rest).poly
         for share in (None, *[b.div(rest, simplify(context, count).poly.term())] * (not is_free)):
-            each = b.make(goal.op if is_free or share else "le", b.zero(body.sort), b.add(body, share) if share else body)
+            each = b.make(
+                goal.op if is_free or share else "le",
+                b.zero(body.sort),
+                b.add(body, share) if share else body,
+            )
             left = b.make(goal.op, b.zero(rest.sort), rest)
             if not (is_free or share or context.holds(left, Effort.LINEAR)):
                 continue
             if (found := attempt(inner.prove, each, effort)) is not None:
-                return context.knowing([summed(context, domain, index, found)]).prove(goal, Effort.LINEAR)
+                return context.knowing([summed(context, domain, index, found)]).prove(
+                    goal, Effort.LINEAR
+                )
     raise Stuck
 
 
@@ -268,9 +338,11 @@ def _under_one_sum(term: Term, domain: Term, index: Term) -> tuple[Term, Term]:
         bodies, rests = zip(*(_under_one_sum(arg, domain, index) for arg in term.args), strict=True)
         return b.make(term.op, *bodies), b.make(term.op, *rests)
     for place, arg in reversed(list(enumerate(term.args[:1] if term.op == "div" else term.args))):
-        if term.op in ("mul", "div", "inner") and normal((parts := _under_one_sum(arg, domain, index))[0]):
-            body, rest = (b.make(term.op, *term.args[:place], part, *term.args[place + 1 :]) for part in parts)
+        if term.op in ("mul", "div", "inner") and normal(
+            (parts := _under_one_sum(arg, domain, index))[0]
+        ):
+            body, rest = (
+                b.make(term.op, *term.args[:place], part, *term.args[place + 1 :]) for part in parts
+            )
             return body, rest
     return zero, term
-
-

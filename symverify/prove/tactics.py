@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 from symverify.kernel import rules
@@ -12,11 +12,11 @@ from symverify.kernel.rules import Theorem
 from symverify.prove import calculus, signs, summation
 from symverify.prove.algebra import gap, linear_in, ordered, parts_of
 from symverify.prove.context import Context, Effort, Stuck, attempt, first
-from symverify.prove.gather import RELATIONS, Pool
+from symverify.prove.gather import RELATIONS
 from symverify.prove.instances import about
 from symverify.prove.simplify import simplest, simplify
 from symverify.terms import build as b
-from symverify.terms.binding import at, lam, replace
+from symverify.terms.binding import lam, replace
 from symverify.terms.core import INTEGER, Term, subterms
 from symverify.theory import extrema, order
 
@@ -37,7 +37,14 @@ def nested(context: Context, cost: int, units: int) -> Iterator[None]:
         search.depth -= cost
 
 
-def _limited(context: Context, goal: Term, cost: int, units: int, method: Callable[..., Theorem], *args: object) -> Callable[[], Theorem]:
+def _limited(
+    context: Context,
+    goal: Term,
+    cost: int,
+    units: int,
+    method: Callable[..., Theorem],
+    *args: object,
+) -> Callable[[], Theorem]:
     def run() -> Theorem:
         with nested(context, cost, units):
             return method(context, goal, *args)
@@ -68,13 +75,31 @@ def general(context: Context, goal: Term) -> Iterator[Callable[[], Theorem]]:
     if goal.op in ("le", "lt"):
         yield _limited(context, goal, 3, 6000, _by_squaring)
     for relation in context.cache.get(("splits", goal), [])[:1]:
-        yield _limited(context, goal, 4, 6000, by_cases, context.use(order.excluded_middle, relation), Effort.FULL)
+        yield _limited(
+            context,
+            goal,
+            4,
+            6000,
+            by_cases,
+            context.use(order.excluded_middle, relation),
+            Effort.FULL,
+        )
     for relation in _edges(context, goal):
-        yield _limited(context, goal, 4, 3000, by_cases, context.use(order.excluded_middle, relation), Effort.RICH)
+        yield _limited(
+            context,
+            goal,
+            4,
+            3000,
+            by_cases,
+            context.use(order.excluded_middle, relation),
+            Effort.RICH,
+        )
 
 
 def by_cases(context: Context, goal: Term, options: Theorem, effort: Effort) -> Theorem:
-    branches = [_branch(context.assuming(option), goal, effort) for option in options.statement.args]
+    branches = [
+        _branch(context.assuming(option), goal, effort) for option in options.statement.args
+    ]
     return rules.cases(goal, options, branches)
 
 
@@ -98,17 +123,21 @@ def _options(context: Context, goal: Term) -> Theorem:
         is_settled = any(option in context.assumed for option in fact.statement.args)
         if fact.statement.free & terms[0].free and not is_settled:
             return fact
+    # The facts max >= a and |a| >= a already cover a kink that the goal wants large.
+    easy = _easy(terms[0]) if terms[0].op in ("le", "lt") else set()
     for _ in range(2):
         kinks = [t for t in subterms(*terms) if t.op in ("max", "abs") and not t.loose]
-        # The facts max >= a and |a| >= a already cover a kink that the goal wants large.
-        easy = _easy(terms[0]) if terms[0].op in ("le", "lt") else set()
         for kink in sorted(kinks, key=lambda t: (t in easy, len(parts_of(t)))):
             if kink.op == "max":
                 return context.use(extrema.max_cases, kink)
             sign = b.le(b.ZERO, kink.args[0])
             if sign not in context.assumed and b.negation(sign) not in context.assumed:
                 return context.use(order.excluded_middle, sign)
-        related = [f.statement for f in context.facts if f.statement.op in RELATIONS and f.statement.free & goal.free]
+        related = [
+            f.statement
+            for f in context.facts
+            if f.statement.op in RELATIONS and f.statement.free & goal.free
+        ]
         terms = [simplest(context, statement) for statement in related[-12:]]
     raise Stuck
 
@@ -116,7 +145,11 @@ def _options(context: Context, goal: Term) -> Theorem:
 def _easy(relation: Term) -> set[Term]:
     poly = gap(relation)
     inside = {part for atom in poly.atoms() for arg in atom.args for part in parts_of(arg)}
-    return {a for a in poly.atoms() if (line := linear_in(poly, a)) and a not in inside and max(line[0].terms.values()) > 0}
+    return {
+        a
+        for a in poly.atoms()
+        if (line := linear_in(poly, a)) and a not in inside and max(line[0].terms.values()) > 0
+    }
 
 
 def _edges(context: Context, goal: Term) -> Iterator[Term]:
@@ -132,7 +165,11 @@ def _edges(context: Context, goal: Term) -> Iterator[Term]:
 
 def _by_squaring(context: Context, goal: Term) -> Theorem:
     left, right = goal.args
-    if not any(atom.op in ("pow", "norm", "abs") for side in goal.args for atom in simplify(context, side).poly.atoms()):
+    if not any(
+        atom.op in ("pow", "norm", "abs")
+        for side in goal.args
+        for atom in simplify(context, side).poly.atoms()
+    ):
         raise Stuck
     if left.op == right.op == "pow" or not normal(right) or not normal(left):
         raise Stuck
@@ -142,7 +179,14 @@ def _by_squaring(context: Context, goal: Term) -> Theorem:
 
 def by_induction(context: Context, goal: Term, effort: Effort) -> Theorem:
     """Induction up to one of the goal's integers, with all the hypotheses left as they are."""
-    indices = {v for t in subterms(goal) if t.op in ("app", "range", "factorial", "pow") for a in t.args[t.op == "pow" :] if a.sort == INTEGER for v in a.free}
+    indices = {
+        v
+        for t in subterms(goal)
+        if t.op in ("app", "range", "factorial", "pow")
+        for a in t.args[t.op == "pow" :]
+        if a.sort == INTEGER
+        for v in a.free
+    }
     variables = [v for v in ordered(goal.free) if v.sort == INTEGER and v in indices]
     methods = [
         lambda n=n, low=low, claim=claim: _induct(context, goal, n, low, claim, effort)
@@ -157,7 +201,12 @@ def _starts(context: Context, goal: Term, n: Term) -> list[Term]:
     found = []
     for bound in signs.bounds(context, n):
         parts = linear_in(bound.poly, n)
-        if parts is not None and parts[0].value == 1 and not bound.is_strict and parts[1].term().sort == INTEGER:
+        if (
+            parts is not None
+            and parts[0].value == 1
+            and not bound.is_strict
+            and parts[1].term().sort == INTEGER
+        ):
             found.append((-parts[1]).term())
     numbers = [low for low in found if low.op == "num"]
     symbolic = [low for low in found if low.free and low.free <= goal.free]
@@ -167,12 +216,18 @@ def _starts(context: Context, goal: Term, n: Term) -> list[Term]:
 def _generalisations(goal: Term, n: Term) -> Iterator[Callable[[Term], Term]]:
     """The goal with n varying everywhere, and with it varying only in indices and limits."""
     yield lambda m: replace(goal, {n: m})
-    fixed = {t: t for t in subterms(goal) if t.op == "pow" and t.args[1] is b.HALF and n in t.free and not t.loose}
+    fixed = {
+        t: t
+        for t in subterms(goal)
+        if t.op == "pow" and t.args[1] is b.HALF and n in t.free and not t.loose
+    }
     if fixed and any(t.op == "range" and n in t.free for t in subterms(goal)):
         yield lambda m: replace(goal, {n: m, **fixed})
 
 
-def _induct(context: Context, goal: Term, n: Term, low: Term, claim: Callable[[Term], Term], effort: Effort) -> Theorem:
+def _induct(
+    context: Context, goal: Term, n: Term, low: Term, claim: Callable[[Term], Term], effort: Effort
+) -> Theorem:
     m = b.var("#step", INTEGER)
     function = lam(m, b.integers(low, n), claim(m))
     law = rules.axiom(order.induction.name, (function,))
@@ -185,5 +240,3 @@ def _induct(context: Context, goal: Term, n: Term, low: Term, claim: Callable[[T
     finally:
         context.search.ranges, context.search.version = outer
     return context.convert(rules.detach(law, rules.conjoin(proofs)), goal)
-
-

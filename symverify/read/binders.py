@@ -67,7 +67,9 @@ def _both_bounded(found: list[Statement]) -> list[Statement]:
     (low, first), (_, high) = found[0].chain.args, found[1].chain.args
     middle, links = [first, *found[1].subjects], found[0].chain.links + found[1].chain.links
     is_number = low.only is None or low.only.kind == "number"
-    if not (is_number and all(map(names.bare_name, middle)) and all(k.text in _ASCENDING for k in links)):
+    if not (
+        is_number and all(map(names.bare_name, middle)) and all(k.text in _ASCENDING for k in links)
+    ):
         return found
     chains = [Node("chain", cover(low, high), args=(low, n, high), links=links) for n in middle]
     return [Statement((low,), chain) for chain in chains]
@@ -104,7 +106,12 @@ def bind(
 
 
 def _domain(
-    reader: Elaborator, statement: Statement, place: int, name: str, uses: Sequence[Node], integer: bool
+    reader: Elaborator,
+    statement: Statement,
+    place: int,
+    name: str,
+    uses: Sequence[Node],
+    integer: bool,
 ) -> tuple[Term, bool]:
     relations, operands = statement.relations, statement.chain.args
     if not relations:
@@ -150,7 +157,9 @@ def _between(low: tuple[Term, bool], high: tuple[Term, bool], *, integer: bool) 
 
 
 def _as_range(domain: Term) -> Term:
-    if domain.op == "finite" and all(arg.op == "num" and arg.sort == INTEGER for arg in domain.args):
+    if domain.op == "finite" and all(
+        arg.op == "num" and arg.sort == INTEGER for arg in domain.args
+    ):
         values = sorted({int(arg.data.p) for arg in domain.args})
         if values[-1] - values[0] == len(values) - 1:
             return b.integers(b.num(values[0]), b.num(values[-1]))
@@ -171,7 +180,11 @@ def inferred(reader: Elaborator, name: str, uses: Sequence[Node], integer: bool,
     if len(set(found)) == 1:
         return found[0]
     ranges = [domain for domain in found if domain.op == "range" and domain.args[0].op == "num"]
-    if found and len(ranges) == len(found) and len({r.args[1] for r in ranges} - {b.UNBOUNDED}) <= 1:
+    if (
+        found
+        and len(ranges) == len(found)
+        and len({r.args[1] for r in ranges} - {b.UNBOUNDED}) <= 1
+    ):
         low = max((domain.args[0] for domain in ranges), key=lambda end: end.data)
         return b.integers(low, min((r.args[1] for r in ranges), key=lambda end: end is b.UNBOUNDED))
     if integer and not found:

@@ -113,17 +113,28 @@ def call_parts(
 def named(reader: Elaborator, node: Node, factors: list[Node]) -> tuple[Term, Node]:
     if node.kind == "symbol":
         return _gradient(reader, node, factors)
-    if node.text in PROJECTIONS and node.sub is not None and node.text + "_" not in reader.scope.names:
+    if (
+        node.text in PROJECTIONS
+        and node.sub is not None
+        and node.text + "_" not in reader.scope.names
+    ):
         if factors and factors[0].kind == "group" and len(factors[0].args) == 1:
             domain, group = reader.set(node.sub), factors.pop(0)
             return b.make("project", reader.term(group.args[0]), domain), group
     callee, args, rest = call_parts(reader, node, factors)
     if isinstance(callee, Term) and not domains(callee):
-        if factors and factors[0].kind == "group" and factors[0].text == "()" and factors[0].args[1:]:
+        if (
+            factors
+            and factors[0].kind == "group"
+            and factors[0].text == "()"
+            and factors[0].args[1:]
+        ):
             raise Unread(f"{node.text} is not a function", cover(node, factors[0]))
         return callee, rest
     if rest.primes and rest.kind == "call":
-        return _derivative(reader, callee, args, indices(callee), rest.primes), replace(rest, primes=0)
+        return _derivative(reader, callee, args, indices(callee), rest.primes), replace(
+            rest, primes=0
+        )
     if isinstance(callee, Term) and len(args) == 1 and (callee, args[0]) in reader.scope.entries:
         return reader.scope.entries[callee, args[0]], rest
     return apply(callee, args), rest
@@ -151,7 +162,9 @@ def varied(callee: Callee, operator: Node, call: Node) -> int:
     return indices(callee) + (heads.index(label or "") if len(heads) > 1 else 0)
 
 
-def _derivative(reader: Elaborator, callee: Callee, args: list[Term], place: int, order: int) -> Term:
+def _derivative(
+    reader: Elaborator, callee: Callee, args: list[Term], place: int, order: int
+) -> Term:
     call = apply(callee, args, guarded=False)
     args = list(call.args[1:])
     if order > 1 and not args[place].sort.is_scalar:
@@ -182,4 +195,6 @@ def comprehension(reader: Elaborator, chain: Node) -> Term:
     if len(bound) != 1 or not tail.links:
         raise Unread("expected a set such as \\{x \\in S : ...\\}", chain.place)
     condition = conjunction(inner, binders.Statement(tail.args[:1], tail))
-    return b.make("setof", binding.lam(bound[0].variable, bound[0].domain, condition, keep_name=True))
+    return b.make(
+        "setof", binding.lam(bound[0].variable, bound[0].domain, condition, keep_name=True)
+    )

@@ -50,18 +50,24 @@ class Declarer:
     def is_bound(self, name: names.Name) -> bool:
         return any(self.reader.scope.names.get(name.key) is x.variable for x in self.frame.bound)
 
-    def introduce(self, name: names.Name, sort: Sort, domains: tuple[Term, ...] = (), *, stated: bool = True) -> None:
+    def introduce(
+        self, name: names.Name, sort: Sort, domains: tuple[Term, ...] = (), *, stated: bool = True
+    ) -> None:
         """Make sure that a name is declared. If `stated`, the text gives its sort outright."""
         old, indices = self.existing(name), [self.reader.term(index) for index in name.indices]
         if indices or domains:
-            sort = b.symbol_sort([b.space(INTEGER)] * len(indices) + list(domains), sort, len(indices))
+            sort = b.symbol_sort(
+                [b.space(INTEGER)] * len(indices) + list(domains), sort, len(indices)
+            )
         is_variable = isinstance(old, Term) and old.op == "var"
         fits = isinstance(old, Term) and is_variable and (sort.accepts(old.sort) or not stated)
         if isinstance(old, Term) and old in self.scope.dimensions.values() and old.data[1] == 0:
             fits = old.sort == sort or not self.is_let  # d need not be the dimension any more
         if old is None or (self.is_let and not fits and not self.is_bound(name)):
             if old is not None and not is_variable:
-                cause = f"{name.text} was defined before, and is taken to be a new name from here on"
+                cause = (
+                    f"{name.text} was defined before, and is taken to be a new name from here on"
+                )
                 self.scope.doubt(cause, self.place, None if not stated else frozenset())
             old = self.scope.new(name.text, sort)
             self.enter(name.key, old)
@@ -79,15 +85,24 @@ class Declarer:
             if not own:
                 spans.append((index, index))
                 exact &= not index.free
-            elif shift is None or own[0] in table or domains[own[0]].domain.op not in ("range", "space"):
+            elif (
+                shift is None
+                or own[0] in table
+                or domains[own[0]].domain.op not in ("range", "space")
+            ):
                 raise Unread("a subscript must be an index plus a constant here", self.place)
             else:
                 ends = domains[own[0]].domain.args or (b.UNBOUNDED, b.UNBOUNDED)
-                low, high = (e if e is b.UNBOUNDED or not shift else normal(b.add(e, b.num(shift))).term() for e in ends)
+                low, high = (
+                    e if e is b.UNBOUNDED or not shift else normal(b.add(e, b.num(shift))).term()
+                    for e in ends
+                )
                 table[own[0]] = b.sub(slot, b.num(shift)) if shift else slot
                 spans.append((low, high))
                 exact &= domains[own[0]].exact
-        inside = b.both(*(b.make("in", s, b.integers(*span)) for s, span in zip(slots, spans, strict=True)))
+        inside = b.both(
+            *(b.make("in", s, b.integers(*span)) for s, span in zip(slots, spans, strict=True))
+        )
         condition = binding.replace(b.both(inside, self.frame.condition), table)
         if not condition.free.isdisjoint(domains):
             raise Unread("the range of this subscript depends on another quantifier", self.place)
@@ -115,7 +130,9 @@ class Declarer:
             if values.op != "space":
                 points = [self.scope.new("x", domain.sort.inner) for domain in domains]
                 args = [*map(self.reader.term, name.indices), *points]
-                formula = b.make("in", calls.apply(calls.lookup(self.reader, name), args, guarded=False), values)
+                formula = b.make(
+                    "in", calls.apply(calls.lookup(self.reader, name), args, guarded=False), values
+                )
                 for point, domain in reversed(list(zip(points, domains, strict=True))):
                     formula = binding.forall(point, domain, formula)
                 self.assume(formula)
@@ -142,9 +159,18 @@ class Declarer:
         subjects = [self.name_of(subject) for subject in statement.subjects]
         if kinds == [r"\subseteq"] and all(subjects):
             return self._subsets(statement)
-        if kinds and set(kinds) <= {"=", ":="} and not statement.tail and self._definitions(statement, sort):
+        if (
+            kinds
+            and set(kinds) <= {"=", ":="}
+            and not statement.tail
+            and self._definitions(statement, sort)
+        ):
             return None
-        is_special = len(kinds) == 1 and kinds[0] in (r"\in", "=", ":=") and relations.is_special_set(operands[1])
+        is_special = (
+            len(kinds) == 1
+            and kinds[0] in (r"\in", "=", ":=")
+            and relations.is_special_set(operands[1])
+        )
         if is_special or kinds == [r"\in"]:
             return self._members(statement, sort, is_special)
         sort = INTEGER if statement.tail else sort
@@ -153,10 +179,14 @@ class Declarer:
         for node in (*statement.subjects, *operands[1:]):
             name = self.name_of(node)
             is_subject = node in statement.subjects and len(kinds) == 1 and self.is_let
-            if name and (self.existing(name) is None or is_subject or (self.is_let and name.key in about)):
+            if name and (
+                self.existing(name) is None or is_subject or (self.is_let and name.key in about)
+            ):
                 if name.key != "e" or node in statement.subjects:
                     is_own = name.key in about or is_subject or not kinds or len(kinds) > 1
-                    self.introduce(name, sort if sort and is_own else REAL, stated=bool(sort and is_own))
+                    self.introduce(
+                        name, sort if sort and is_own else REAL, stated=bool(sort and is_own)
+                    )
         return self.assume(relations.conjunction(self.reader, statement) if kinds else b.TRUE)
 
     def _subsets(self, statement: Statement) -> None:
@@ -166,11 +196,18 @@ class Declarer:
             if name is None or name.indices or whole.sort.inner == INTEGER:
                 raise Unread("only single sets of reals or vectors are supported", subject.place)
             self.introduce(name, whole.sort)
-        self.assume(b.TRUE if whole.op == "space" else relations.conjunction(self.reader, statement))
+        self.assume(
+            b.TRUE if whole.op == "space" else relations.conjunction(self.reader, statement)
+        )
 
     def _members(self, statement: Statement, sort: Sort | None, is_special: bool) -> None:
         target = statement.chain.args[1]
-        if target.only is not None and target.only.kind == "space" and target.only.text == "N" and target.only.is_bare:
+        if (
+            target.only is not None
+            and target.only.kind == "space"
+            and target.only.text == "N"
+            and target.only.is_bare
+        ):
             return self._naturals(statement)
         if is_special:
             for part in target.walk():
@@ -207,7 +244,9 @@ class Declarer:
         if len(heads) > 1 and not all(map(self.name_of, heads)):
             if len(statement.subjects) > 1 or not self.define(heads[0], heads[1], sort):
                 return False
-            chain = replace(statement.chain, args=statement.chain.args[1:], links=statement.chain.links[1:])
+            chain = replace(
+                statement.chain, args=statement.chain.args[1:], links=statement.chain.links[1:]
+            )
             cause = "only the first equation of this chain is read"
             self.scope.doubt(cause, chain.place, frozenset())
             return True
@@ -216,7 +255,12 @@ class Declarer:
 
     def define(self, head: Node, value: Node, sort: Sort | None) -> bool:
         factors = head.factors
-        is_call = len(factors) == 2 and factors[1].kind == "group" and factors[1].text == "()" and factors[1].is_bare
+        is_call = (
+            len(factors) == 2
+            and factors[1].kind == "group"
+            and factors[1].text == "()"
+            and factors[1].is_bare
+        )
         name = self.name_of(factors[0]) if len(factors) == 1 or is_call else None
         if name is None or self.is_bound(name):
             return False
@@ -226,18 +270,29 @@ class Declarer:
             for node, _ in names.free_names(value)
         )
         is_defined = isinstance(old, Defined) or (old is not None and old.op == "named")
-        is_unused = is_call and isinstance(old, Term) and bool(old.sort.domains) and not self.scope.is_mentioned(old)
+        is_unused = (
+            is_call
+            and isinstance(old, Term)
+            and bool(old.sort.domains)
+            and not self.scope.is_mentioned(old)
+        )
         is_new = old is None or (self.is_let and (is_defined or is_unused))
         if name.indices and not is_call:
             return self._entry(name, value, is_new, is_recursive)
         if is_recursive and is_new and old is not None:
-            raise Unread(f"{name.text} is defined in terms of itself; give the new value a new name", self.place)
+            raise Unread(
+                f"{name.text} is defined in terms of itself; give the new value a new name",
+                self.place,
+            )
         if not is_new or is_recursive:
             return False
         if is_call:
             return self._function(name, factors[1].args, value, old)
         lone = value.only
-        is_set = lone is not None and (lone.kind == "space" or (lone.kind == "group" and (len(lone.args) > 1 or bool(lone.args[0].links))))
+        is_set = lone is not None and (
+            lone.kind == "space"
+            or (lone.kind == "group" and (len(lone.args) > 1 or bool(lone.args[0].links)))
+        )
         is_set &= lone is None or "angle" not in lone.text
         body = self.set(value) if is_set else self.reader.term(value)
         if any(binder.variable in body.free for binder in self.frame.bound):
@@ -251,7 +306,11 @@ class Declarer:
 
     def _record(self, use: Term, body: Term, scope: str = "") -> None:
         """Note a definition. To name an infimum is to say that it is finite."""
-        role = Role.ASSUMED if has_extremum(body) and not scope and use.sort.is_value else Role.DEFINITION
+        role = (
+            Role.ASSUMED
+            if has_extremum(body) and not scope and use.sort.is_value
+            else Role.DEFINITION
+        )
         formula = self.frame.close(b.eq(use, use)) if use.sort.is_value and not scope else b.TRUE
         self.scope.link_entries(formula, self.place)
         self.scope.note(role, formula, self.place, f"{show(use)} := {show(body)}{scope}")
@@ -266,7 +325,12 @@ class Declarer:
         if isinstance(old, Defined) and not self.is_let:
             return False
         if not isinstance(old, Term):
-            self.introduce(name, REAL if is_recursive and not self._vector_in(value) else self._sort_of(value, is_recursive))
+            self.introduce(
+                name,
+                REAL
+                if is_recursive and not self._vector_in(value)
+                else self._sort_of(value, is_recursive),
+            )
         symbol = calls.lookup(self.reader, name)
         if not isinstance(symbol, Term):
             return False
@@ -282,12 +346,18 @@ class Declarer:
         use, entry = b.named(name.text, 1, indices, body), b.make("app", symbol, *indices)
         others = [e for e in self.scope.unlinked.get(symbol, ()) if e.args[0] is not entry]
         self.scope.entries[symbol, indices[0]] = use
-        self.scope.unlinked[symbol] = (*others, *[b.eq(entry, body)] * symbol.sort.inner.accepts(body.sort))
+        self.scope.unlinked[symbol] = (
+            *others,
+            *[b.eq(entry, body)] * symbol.sort.inner.accepts(body.sort),
+        )
         self._record(use, body)
         return True
 
     def _vector_in(self, value: Node) -> Sort | None:
-        entries = [self.reader.scope.names.get(names.split(n, self.reader.scope).key) for n, _ in names.free_names(value)]
+        entries = [
+            self.reader.scope.names.get(names.split(n, self.reader.scope).key)
+            for n, _ in names.free_names(value)
+        ]
         sorts = [e.sort.element or e.sort for e in entries if isinstance(e, Term)]
         sorts += [d.sort.inner for e in entries if isinstance(e, Term) for d in e.sort.domains]
         return next((sort for sort in sorts if sort.kind == "vector"), None)
@@ -296,11 +366,15 @@ class Declarer:
         sort = (self._vector_in(value) if is_recursive else None) or self.reader.term(value).sort
         return REAL if sort == INTEGER else sort
 
-    def _function(self, name: names.Name, arguments: tuple[Node, ...], value: Node, old: Term | Defined | None) -> bool:
+    def _function(
+        self, name: names.Name, arguments: tuple[Node, ...], value: Node, old: Term | Defined | None
+    ) -> bool:
         written = [names.bare_name(node) for node in (*name.indices, *arguments)]
         if not all(written) or len(set(written)) < len(written):
             return False
-        vector = self._vector_in(value) or next((b.vector_sort(d) for d in self.scope.dimensions.values()), None)
+        vector = self._vector_in(value) or next(
+            (b.vector_sort(d) for d in self.scope.dimensions.values()), None
+        )
         try:
             return self._parametrised(name, [str(w) for w in written], value, old, vector or REAL)
         except Unread:
@@ -308,7 +382,14 @@ class Declarer:
                 raise
             return self._parametrised(name, [str(w) for w in written], value, old, REAL)
 
-    def _parametrised(self, name: names.Name, written: list[str], value: Node, old: Term | Defined | None, guess: Sort) -> bool:
+    def _parametrised(
+        self,
+        name: names.Name,
+        written: list[str],
+        value: Node,
+        old: Term | Defined | None,
+        guess: Sort,
+    ) -> bool:
         reader, bound = Elaborator(self.reader.inner().scope, guess), list[Binder]()
         stated = {binder.variable.data[0]: binder for binder in self.frame.bound}
         for place, parameter in enumerate(written):
@@ -318,15 +399,25 @@ class Declarer:
                 elif place < len(name.indices):
                     domain, exact = b.space(INTEGER), False
                 else:
-                    domain, exact = binders.inferred(reader, parameter, [value], False, value), False
-                stated[parameter] = Binder(self.scope.new(parameter, domain.sort.inner), domain, exact)
+                    domain, exact = (
+                        binders.inferred(reader, parameter, [value], False, value),
+                        False,
+                    )
+                stated[parameter] = Binder(
+                    self.scope.new(parameter, domain.sort.inner), domain, exact
+                )
                 reader.scope.names[parameter] = stated[parameter].variable
             bound.append(stated.pop(parameter))
         body = reader.term(value)
-        if any(binder.variable in body.free for binder in stated.values()) or not body.sort.is_value:
+        if (
+            any(binder.variable in body.free for binder in stated.values())
+            or not body.sort.is_value
+        ):
             raise Unread(f"{name.text} has no subscript or argument for the quantifier", self.place)
         variables, domains, exact = zip(*bound, strict=True)
-        entry = Defined(name.text, len(name.indices), variables, domains, body, self.frame.condition, all(exact))
+        entry = Defined(
+            name.text, len(name.indices), variables, domains, body, self.frame.condition, all(exact)
+        )
         self.enter(name.key, entry)
         scope = ", ".join(f"{show(x)} in {show(domain)}" for x, domain, _ in bound)
         self._record(calls.apply(entry, variables, guarded=False), body, f" for {scope}")
@@ -353,11 +444,20 @@ def listed(statement: Statement) -> tuple[Node, Node, Node] | None:
         return None
     entries = [subject.only for subject in subjects]
     first = entries[0]
-    scripts = [(e.sub or (e.sup.only.args[0] if e.sup and e.sup.only and e.sup.only.args else None)) if e else None for e in entries]
+    scripts = [
+        (e.sub or (e.sup.only.args[0] if e.sup and e.sup.only and e.sup.only.args else None))
+        if e
+        else None
+        for e in entries
+    ]
     is_alike = first is not None and all(e and e.text in (first.text, "dots") for e in entries)
     if first is None or not is_alike or scripts[0] is None or len(subjects) > 4:
         raise Unread("expected a list such as a_1, \\dots, a_n", cover(*subjects))
     index = Node("name", first.place, "#k")
     ends = [script or subject for script, subject in zip(scripts, subjects, strict=True)]
-    generic = replace(first, sub=index) if first.sub else replace(first, sup=Node("group", first.place, "()", (index,)))
+    generic = (
+        replace(first, sub=index)
+        if first.sub
+        else replace(first, sup=Node("group", first.place, "()", (index,)))
+    )
     return generic, index, Node("list", first.place, args=tuple(ends))

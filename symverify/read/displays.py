@@ -95,7 +95,12 @@ def _split(row: list[Token], source: str) -> list[Segment]:
         if token.text in _GAPS:
             rest = [other for other in row[index:] if other.text not in _GAPS]
             is_wide = token.text != "&" or (index < len(row) and row[index].text == "&")
-            if depth == 0 and rest and _has_relation(current) and is_wide | (current[-1].text == ","):
+            if (
+                depth == 0
+                and rest
+                and _has_relation(current)
+                and is_wide | (current[-1].text == ",")
+            ):
                 if rest[0].text == "(" and rest[-1].text in ").," and _is_remark(rest):
                     break
                 if _has_relation(rest) and rest[0].text not in {*RELATIONS, *_OPERATORS, r"\text"}:
@@ -104,7 +109,10 @@ def _split(row: list[Token], source: str) -> list[Segment]:
             end = group_end(row, index)
             place = Place(row[index].place.start, row[end - 1].place.end)
             text = source[place.start : place.end].strip("{} ~").lower()
-            is_complete = _has_relation(current) and current[-1].text not in {*RELATIONS, *_OPERATORS}
+            is_complete = _has_relation(current) and current[-1].text not in {
+                *RELATIONS,
+                *_OPERATORS,
+            }
             if _CONNECTING.match(text) and not text.startswith("as "):
                 close(*_words(source, place))
                 index = end

@@ -97,7 +97,11 @@ class Elaborator:
                     row = value
                 elif is_row:
                     raise Unread(f"this product is a matrix, and {MATRICES}", node.place)
-                elif operator == "*" and parts and value.sort.kind == b.mul(*parts).sort.kind == "vector":
+                elif (
+                    operator == "*"
+                    and parts
+                    and value.sort.kind == b.mul(*parts).sort.kind == "vector"
+                ):
                     parts = [b.inner(b.mul(*parts), value)]
                 else:
                     parts.append(value)
@@ -144,16 +148,24 @@ class Elaborator:
         exponent = self.term(node.sup)
         if value is calls.EULER:
             return b.make("exp", exponent), False
-        if exponent.op == "div" and all(arg.op == "num" for arg in exponent.args) and exponent.args[1].data:
+        if (
+            exponent.op == "div"
+            and all(arg.op == "num" for arg in exponent.args)
+            and exponent.args[1].data
+        ):
             exponent = b.num(exponent.args[0].data / exponent.args[1].data)
         return b.power(value, exponent), False
 
     def _enclosed(self, node: Node) -> tuple[Term, Node]:
         if node.kind == "number":
             return b.num(decimal(node.text)), node
-        if node.kind == "frac" and any(n.factors[:1] and n.factors[0].text == "partial" for n in node.args):
+        if node.kind == "frac" and any(
+            n.factors[:1] and n.factors[0].text == "partial" for n in node.args
+        ):
             raise Unread("write a derivative as f'(x) or \\nabla f(x)", node.place)
-        if node.kind == "frac" and all(n.factors[:1] and n.factors[0].text == "d" for n in node.args):
+        if node.kind == "frac" and all(
+            n.factors[:1] and n.factors[0].text == "d" for n in node.args
+        ):
             if len(node.args[1].factors) > 1:
                 raise Unread("write a derivative as f'(x) or \\nabla f(x)", node.place)
         if node.kind in ("symbol", "space", "sign"):
@@ -174,7 +186,9 @@ class Elaborator:
                 return b.power(args[0], b.HALF), node
             case "root", _, _:
                 is_literal = args[1].op == "num" and args[1].data > 0
-                root = b.power(args[0], b.num(1 / args[1].data) if is_literal else b.div(b.ONE, args[1]))
+                root = b.power(
+                    args[0], b.num(1 / args[1].data) if is_literal else b.div(b.ONE, args[1])
+                )
                 # An odd root of a negative number may be meant, so it is no counterexample.
                 return b.guard(root, b.le(b.ZERO, args[0]), exact=False), node
             case "bars", _, _:
@@ -244,7 +258,9 @@ class Elaborator:
             raise Unread(f"\\{node.text} needs a range and a body", node.place)
         own = names.bound_by(node)
         reach = [k + 1 for k, t in enumerate(later) if any(names.mentions(n, t) for n in own)]
-        if reach and any(set(own) & set(names.bound_by(f)) for t in later[: reach[-1]] for f in t.args):
+        if reach and any(
+            set(own) & set(names.bound_by(f)) for t in later[: reach[-1]] for f in t.args
+        ):
             reach = [k for k in reach if k <= _first_rebinding(own, later)]
         body = [Node("term", cover(*factors), "+", tuple(factors)), *later[: max(reach, default=0)]]
         del factors[:], later[: len(body) - 1]
@@ -275,7 +291,9 @@ class Elaborator:
         if not start or len(items) > dots[0] + 2 or any(step != 1 for step in steps):
             raise Unread("expected consecutive integers, as in 1, \\dots, n", cover(*items))
         with typed(cover(*items)):
-            return b.integers(start[0], self.term(items[-1]) if items[dots[0] + 1 :] else b.UNBOUNDED)
+            return b.integers(
+                start[0], self.term(items[-1]) if items[dots[0] + 1 :] else b.UNBOUNDED
+            )
 
     def set(self, node: Node) -> Term:
         lone = node.only
@@ -309,7 +327,11 @@ class Elaborator:
         if name is None or (name not in scope.dimensions and name in scope.names):
             size = self.term(node)
             size = size.args[0] if size.op == "named" else size
-            if size.sort != INTEGER or size.op not in ("var", "num") or (size.op == "num" and size.data < 1):
+            if (
+                size.sort != INTEGER
+                or size.op not in ("var", "num")
+                or (size.op == "num" and size.data < 1)
+            ):
                 raise Unread("a dimension must be a positive integer or its name", node.place)
         else:
             size = scope.dimensions.get(name) or b.var(name, INTEGER)
@@ -345,6 +367,6 @@ def _text(node: Node) -> str:
 
 def _first_rebinding(own: list[str], later: list[Node]) -> int:
     """A later term that binds the index anew owns the terms after it."""
-    return next(k for k, t in enumerate(later) if any(set(own) & set(names.bound_by(f)) for f in t.args))
-
-
+    return next(
+        k for k, t in enumerate(later) if any(set(own) & set(names.bound_by(f)) for f in t.args)
+    )

@@ -60,7 +60,9 @@ def read_hypotheses(items: list[Item], scope: Scope, *, is_let: bool = False) ->
     clauses = _clauses(rest, is_let)
     _govern(clauses, quantifiers, scope)
     # One unknown word of logic, or a quantifier that was not read, may change every clause.
-    hazard = next((i for i in rest if i.word in _LOGIC or i.word in ("for", "every", "each", "all")), None)
+    hazard = next(
+        (i for i in rest if i.word in _LOGIC or i.word in ("for", "every", "each", "all")), None
+    )
     problems = []
     for clause in _in_order(clauses, scope):
         if hazard is not None and (hazard.word in _LOGIC or _may_depend(clause, clauses, hazard)):
@@ -92,16 +94,24 @@ def give_up(items: list[Item], scope: Scope, cause: str, *, introduces: bool = F
         for node, _ in names.free_names(*item.nodes):
             about |= variables_of(scope.names.get(names.split(node, scope).key))
     is_known = bool(maths) and all(item.statement for item in maths)
-    scope.doubt(cause, span(items), frozenset(about) if is_known and (about or introduces) else None)
+    scope.doubt(
+        cause, span(items), frozenset(about) if is_known and (about or introduces) else None
+    )
     if not introduces or not maths:
         return
     # An older meaning of a name must not stand in for the one that was not understood.
     subjects = maths[0].read().subjects if maths[0].statement else ()
-    heads = [names.split(s.factors[0], scope) for s in subjects if s.factors and s.factors[0].kind == "name"]
+    heads = [
+        names.split(s.factors[0], scope)
+        for s in subjects
+        if s.factors and s.factors[0].kind == "name"
+    ]
     keys = [head.key for head in heads] if subjects else [maths[0].tokens[0].text.lstrip("\\")]
     for key in keys:
         old = scope.names.get(key)
-        is_restated = isinstance(old, Term) and old.op == "var" and not _PROBABILITY & {i.word for i in items}
+        is_restated = (
+            isinstance(old, Term) and old.op == "var" and not _PROBABILITY & {i.word for i in items}
+        )
         if not is_restated:
             scope.names[key] = Broken(span(items))
 
@@ -141,10 +151,14 @@ def _clause(items: list[Item], start: int, clause: Clause) -> int:
         is_plural = bool(shared) and _is_plural(items, here + shared, listed)
         clause.formulas = listed if is_plural else [items[here]]
         here += shared if is_plural else 1
-        if width := match(r"(?:be|is|are|denotes?|(?=has|have)) ?", items, here) or int(match("ha(?:s|ve) ", items, here) > 0):
+        if width := match(r"(?:be|is|are|denotes?|(?=has|have)) ?", items, here) or int(
+            match("ha(?:s|ve) ", items, here) > 0
+        ):
             if not match(r"be (?:given|defined) by |be such that ", items, here):
                 about = phrases.predicate(items, here + width)
-                clause.predicate = replace(about, properties=clause.predicate.properties + about.properties)
+                clause.predicate = replace(
+                    about, properties=clause.predicate.properties + about.properties
+                )
                 here += width + about.width
             elif items[here + 1].word == "such":
                 here += 1
@@ -152,7 +166,11 @@ def _clause(items: list[Item], start: int, clause: Clause) -> int:
             return here
     end = next((k for k in range(here + 1, len(items)) if _restarts(items, k)), len(items))
     stuck = items[min(here, len(items) - 1)]
-    cause = f"'{stuck.word}' is not understood in a hypothesis" if stuck.word else "this formula is not joined to the sentence"
+    cause = (
+        f"'{stuck.word}' is not understood in a hypothesis"
+        if stuck.word
+        else "this formula is not joined to the sentence"
+    )
     is_random = _PROBABILITY & {item.word for item in items[start:end]}
     clause.problem = Unread(RANDOMNESS if is_random else cause, stuck.place)
     return end
@@ -160,7 +178,10 @@ def _clause(items: list[Item], start: int, clause: Clause) -> int:
 
 def _restarts(items: list[Item], here: int) -> bool:
     """After words that were not understood, only an opening word starts a clause for certain."""
-    return bool(match(rf"(?:[,;] )?(?:and )?(?:{OPENERS}) ", items, here)) and items[here].word != "set"
+    return (
+        bool(match(rf"(?:[,;] )?(?:and )?(?:{OPENERS}) ", items, here))
+        and items[here].word != "set"
+    )
 
 
 def _is_plural(items: list[Item], verb: int, subjects: list[Item]) -> bool:
@@ -193,21 +214,47 @@ def _govern(clauses: list[Clause], quantifiers: list[Quantifier], scope: Scope) 
 
 
 def _declares(clause: Clause, quantifier: Quantifier) -> bool:
-    own = {n for item in clause.formulas if item.statement for n in binders.candidates(item.statement)}
+    own = {
+        n for item in clause.formulas if item.statement for n in binders.candidates(item.statement)
+    }
     return bool(own & set(quantifier.bound))
 
 
 def _in_order(clauses: list[Clause], scope: Scope) -> list[Clause]:
     """In "Let y = c x, where c = 2", the later clause introduces a name that the first needs."""
     for number, clause in enumerate(clauses[1:], 1):
-        heads = [s.factors[0] for i in clause.formulas if i.statement for s in i.statement.subjects if s.factors]
-        keys = {names.split(head, scope).key for head in heads if head.kind == "name"} - set(scope.names)
+        heads = [
+            s.factors[0]
+            for i in clause.formulas
+            if i.statement
+            for s in i.statement.subjects
+            if s.factors
+        ]
+        keys = {names.split(head, scope).key for head in heads if head.kind == "name"} - set(
+            scope.names
+        )
         for earlier, other in enumerate(clauses[:number]):
             used = [n for i in other.formulas if i.statement for n in i.statement.chain.args[1:]]
-            used += [node for p in other.predicate.properties if p.constant for node in p.constant.nodes]
-            is_own = any(names.bare_name(node) in keys for node in used) and not other.predicate.properties
-            firsts = {names.split(s.factors[0], scope).key for c in clauses[:number] for i in c.formulas if i.statement for s in i.statement.subjects if s.factors}
-            if not is_own and not keys & firsts and any(names.split(n, scope).key in keys for n, _ in names.free_names(*used)):
+            used += [
+                node for p in other.predicate.properties if p.constant for node in p.constant.nodes
+            ]
+            is_own = (
+                any(names.bare_name(node) in keys for node in used)
+                and not other.predicate.properties
+            )
+            firsts = {
+                names.split(s.factors[0], scope).key
+                for c in clauses[:number]
+                for i in c.formulas
+                if i.statement
+                for s in i.statement.subjects
+                if s.factors
+            }
+            if (
+                not is_own
+                and not keys & firsts
+                and any(names.split(n, scope).key in keys for n, _ in names.free_names(*used))
+            ):
                 clauses.insert(earlier, clauses.pop(number))
                 break
     return clauses
@@ -218,7 +265,9 @@ def _read(clause: Clause, scope: Scope) -> None:
     kinds = {prop.name for prop in properties}
     for prop in properties:
         if prop.name in ("random", "matrix"):
-            phrases.asserts(Elaborator(scope), clause.formulas[0].nodes[0], clause.predicate, prop) if clause.formulas[0].nodes else clause.formulas[0].read()
+            phrases.asserts(
+                Elaborator(scope), clause.formulas[0].nodes[0], clause.predicate, prop
+            ) if clause.formulas[0].nodes else clause.formulas[0].read()
     for item in clause.formulas:
         statement, listed = item.read(), declare.listed(item.read())
         uses = [node for p in properties if p.constant for node in p.constant.nodes]
@@ -230,7 +279,9 @@ def _read(clause: Clause, scope: Scope) -> None:
             domain = frame.reader.listed_range(ends.args)
             frame.reader.scope.names[index.text] = variable = scope.new("k", INTEGER)
             frame.bound.append(Binder(variable, domain))
-            statement = Statement((generic,), replace(statement.chain, args=(generic, *statement.chain.args[1:])))
+            statement = Statement(
+                (generic,), replace(statement.chain, args=(generic, *statement.chain.args[1:]))
+            )
         declarer = Declarer(scope, frame, span(clause.items), is_let=clause.is_let)
         subjects = _introduce(declarer, statement, clause, kinds)
         for prop in properties:
@@ -239,25 +290,37 @@ def _read(clause: Clause, scope: Scope) -> None:
         if declarer.introduced:
             declarer.assume(b.TRUE)
         if frame.is_guessed:
-            guessed = ", ".join(binder.variable.data[0] for binder in frame.bound if not binder.exact)
+            guessed = ", ".join(
+                binder.variable.data[0] for binder in frame.bound if not binder.exact
+            )
             give_up(clause.items, scope, f"the range of {guessed} is not stated")
 
 
-def _introduce(declarer: Declarer, statement: Statement, clause: Clause, kinds: set[str]) -> list[Node]:
+def _introduce(
+    declarer: Declarer, statement: Statement, clause: Clause, kinds: set[str]
+) -> list[Node]:
     """Read the formula itself, and return the names that a predicate would be about."""
     words = {item.word for item in clause.items}
     sort = INTEGER if "integer" in kinds else None
     whole = next((p.constant for p in clause.predicate.properties if p.name == "subset"), None)
     if whole is not None and not statement.relations:
         link = whole.tokens[0]._replace(text=r"\subseteq")
-        chain = replace(statement.chain, args=(statement.chain.args[0], whole.read().chain.args[0]), links=(link,))
+        chain = replace(
+            statement.chain,
+            args=(statement.chain.args[0], whole.read().chain.args[0]),
+            links=(link,),
+        )
         statement = statement._replace(chain=chain)
     if statement.relations == [":", r"\to"]:
         declarer.signature(statement)
     elif statement.relations:
         declarer.relation(statement, sort)
     else:
-        is_scalar = sort or kinds & {"positive", "nonnegative"} or words & {"real", "reals", "scalar", "scalars"}
+        is_scalar = (
+            sort
+            or kinds & {"positive", "nonnegative"}
+            or words & {"real", "reals", "scalar", "scalars"}
+        )
         for subject in statement.subjects:
             name = declarer.name_of(subject)
             if name is not None and is_scalar and not words & {"function", "vector", "vectors"}:
@@ -265,17 +328,28 @@ def _introduce(declarer: Declarer, statement: Statement, clause: Clause, kinds: 
                     declarer.introduce(name, sort or REAL, stated=bool(sort))
             elif not kinds and (name is None or declarer.existing(name) is None):
                 raise Unread("say what this is, as in 'Let $x \\in \\mathbb{R}^d$'", subject.place)
-    middle = [n for n in statement.chain.args[1:] if names.bare_name(n) in binders.candidates(statement)]
-    if middle and not names.bare_name(statement.subjects[0]) or len(statement.relations) > 1 and middle:
+    middle = [
+        n for n in statement.chain.args[1:] if names.bare_name(n) in binders.candidates(statement)
+    ]
+    if (middle and not names.bare_name(statement.subjects[0])) or (
+        len(statement.relations) > 1 and middle
+    ):
         return middle
-    return [s.factors[0] if statement.relations[:1] in (["="], [":="]) and s.factors else s for s in statement.subjects]
+    return [
+        s.factors[0] if statement.relations[:1] in (["="], [":="]) and s.factors else s
+        for s in statement.subjects
+    ]
 
 
-def _assume_property(declarer: Declarer, subjects: list[Node], about: Predicate, prop: phrases.Property) -> None:
+def _assume_property(
+    declarer: Declarer, subjects: list[Node], about: Predicate, prop: phrases.Property
+) -> None:
     if prop.constant is not None and prop.constant.signs:  # "with parameter $m > 0$"
         statement = prop.constant.read()
         declarer.relation(statement, None)
-        bare = statement._replace(chain=replace(statement.chain, args=statement.chain.args[:1], links=()))
+        bare = statement._replace(
+            chain=replace(statement.chain, args=statement.chain.args[:1], links=())
+        )
         prop = prop._replace(constant=replace(prop.constant, statement=bare))
     for subject in subjects:
         weaker = prop._replace(name=phrases.WEAKER.get(prop.name, prop.name))

@@ -40,7 +40,11 @@ def split(node: Node, scope: Scope, *, declaring: bool = False) -> Name:
     key = text
     if node.sub is not None:
         label = f"{text}_{spelling(node.sub)}"
-        if label in scope.names or _is_label(node.sub) or (declaring and _is_new_label(node.sub, scope)):
+        if (
+            label in scope.names
+            or _is_label(node.sub)
+            or (declaring and _is_new_label(node.sub, scope))
+        ):
             key = text = label
         else:
             key, indices = key + "_", node.sub.args if node.sub.kind == "list" else (node.sub,)
@@ -63,7 +67,9 @@ def _is_new_label(script: Node, scope: Scope) -> bool:
     if not parts or spelling(script) is None or any(part.kind != "name" for part in parts):
         return False
     entries = [scope.names.get(part.text) for part in parts]
-    return not any(getattr(entry, "sort", None) and entry.sort.kind == "integer" for entry in entries)  # type: ignore[union-attr]
+    return not any(
+        getattr(entry, "sort", None) and entry.sort.kind == "integer" for entry in entries
+    )  # type: ignore[union-attr]
 
 
 def bare_name(node: Node) -> str | None:

@@ -53,14 +53,29 @@ def take_quantifiers(items: list[Item], scope: Scope) -> tuple[list[Item], list[
         width = match(_QUANTIFIER, items, here)
         words = {item.word for item in items[here : here + width]}
         is_universal = bool(words & {"all", "every", "each", "any"})
-        if not width or words & {"positive", "nonnegative"} or not _binds(items[here + width], scope, is_universal):
+        if (
+            not width
+            or words & {"positive", "nonnegative"}
+            or not _binds(items[here + width], scope, is_universal)
+        ):
             rest.append(items[here])
             here += 1
             continue
-        quantifier = Quantifier([items[here + width]], [], bool(words & {"integer", "integers"}), is_universal, len(rest))
+        quantifier = Quantifier(
+            [items[here + width]],
+            [],
+            bool(words & {"integer", "integers"}),
+            is_universal,
+            len(rest),
+        )
         here += width + 1
-        while (step := match(rf"(?:, and |and |, )(?:(?:all|every|each|any) )?{_NOUN}(?=\$)", items, here)) and (
-            _binds(items[here + step], scope, is_universal) and _is_used(items, here + step, quantifier)
+        while (
+            step := match(
+                rf"(?:, and |and |, )(?:(?:all|every|each|any) )?{_NOUN}(?=\$)", items, here
+            )
+        ) and (
+            _binds(items[here + step], scope, is_universal)
+            and _is_used(items, here + step, quantifier)
         ):
             if any(item.word.startswith("integer") for item in items[here : here + step]):
                 found.append(quantifier)
@@ -73,7 +88,9 @@ def take_quantifiers(items: list[Item], scope: Scope) -> tuple[list[Item], list[
             here, joint = here + step + 1, r"and (?=\$)"
         found.append(quantifier)
     for quantifier in found:
-        quantifier.bound = [n for item in quantifier.ranges for n in binders.candidates(item.read())]
+        quantifier.bound = [
+            n for item in quantifier.ranges for n in binders.candidates(item.read())
+        ]
     return rest, found
 
 
@@ -91,7 +108,9 @@ def _is_used(items: list[Item], here: int, quantifier: Quantifier) -> bool:
     if match(r"\$ (?:be|is|are|for (?:all|every|each|any|\$)) ", items, here):
         return False
     own = [items[here], *quantifier.ranges]
-    others = [node for item in items if not any(item is mine for mine in own) for node in item.nodes]
+    others = [
+        node for item in items if not any(item is mine for mine in own) for node in item.nodes
+    ]
     is_last = not any(item.signs for item in items[here + 1 :])
     is_leading = not any(item.signs for item in items[: quantifier.position])
     bound = binders.candidates(items[here].read())
@@ -131,16 +150,27 @@ def frame(outer: Elaborator, quantifiers: Sequence[Quantifier], uses: Sequence[N
     stated = {name for quantifier in quantifiers for name in quantifier.bound}
     for node, is_index in names.free_names(*uses):
         name = node.text
-        if is_index and node.is_bare and name in "ijklmnst" and name not in {*stated, *reader.scope.names}:
+        if (
+            is_index
+            and node.is_bare
+            and name in "ijklmnst"
+            and name not in {*stated, *reader.scope.names}
+        ):
             if not _is_label(name, uses, reader.scope):
                 domain = binders.inferred(reader, name, uses, True, node)
                 variable = reader.scope.names[name] = reader.scope.new(name, domain.sort.inner)
                 result.bound.append(Binder(variable, domain, False))
     while ranges:  # "for i = 1, ..., t and t >= 1" binds t first
         waiting = [n for item, _ in ranges for n in binders.candidates(item.read())]
-        ready = (r for r in ranges if not any(
-            names.mentions(n, *r[0].nodes) for n in waiting if n not in binders.candidates(r[0].read())
-        ))
+        ready = (
+            r
+            for r in ranges
+            if not any(
+                names.mentions(n, *r[0].nodes)
+                for n in waiting
+                if n not in binders.candidates(r[0].read())
+            )
+        )
         item, is_integer = chosen = next(ready, ranges[0])
         ranges = [other for other in ranges if other is not chosen]
         with typed(item.place):
@@ -188,7 +218,18 @@ _PROPERTIES = {
     r"(?:a )?subsets? of \$ ": "subset",
     r"(?:random|iid|independent|measurable|filtration|uniform) ": "random",
     r"(?:symmetric|positive (?:semi ?)?definite|matrix) ": "matrix",
-} | {f"{word} ": word for word in "convex concave differentiable closed positive compact continuous".split()}
+} | {
+    f"{word} ": word
+    for word in [
+        "convex",
+        "concave",
+        "differentiable",
+        "closed",
+        "positive",
+        "compact",
+        "continuous",
+    ]
+}
 _FILLER = (
     r"(?:a|an|the|any|also|both|arbitrary|given|fixed|real|reals|two|three"
     r"|(?:function|set|number|vector|point|constant|scalar|sequence|weight|parameter|iterate)s?"
@@ -211,7 +252,9 @@ def predicate(items: Sequence[Item], start: int) -> Predicate:
                 here += joint + fillers + width
                 break
         else:
-            if width := match(rf"in (?:its|the|their) (?:{'|'.join(_ORDINALS)}) argument ", items, here):
+            if width := match(
+                rf"in (?:its|the|their) (?:{'|'.join(_ORDINALS)}) argument ", items, here
+            ):
                 result.argument = _ORDINALS.index(items[here + 2].word) + 1
             elif width := match(r"(?:on|over) \$ ", items, here):
                 result.domain = items[here + 1]
@@ -228,13 +271,17 @@ WEAKER = {"strictly convex": "convex", "compact": "closed"}
 def asserts(reader: Elaborator, subject: Node, about: Predicate, prop: Property) -> Term:
     """The formula that says that the subject has a property."""
     if prop.name in ("random", "matrix"):
-        raise Unread(RANDOMNESS if prop.name == "random" else "matrices are not supported", prop.place)
+        raise Unread(
+            RANDOMNESS if prop.name == "random" else "matrices are not supported", prop.place
+        )
     constant = None
     with typed(prop.place):
         if prop.constant is not None and prop.name != "subset":
             constant = reader.term(prop.constant.read().chain)
         lone = subject.only
-        entry = lone and lone.kind == "name" and calls.lookup(reader, names.split(lone, reader.scope))
+        entry = (
+            lone and lone.kind == "name" and calls.lookup(reader, names.split(lone, reader.scope))
+        )
         if lone and entry and len(calls.domains(entry)) > calls.indices(entry):
             args = [reader.term(index) for index in names.split(lone, reader.scope).indices]
             return _of_function(reader, entry, args, about, prop.name, constant)
@@ -255,7 +302,12 @@ def asserts(reader: Elaborator, subject: Node, about: Predicate, prop: Property)
 
 
 def _of_function(
-    reader: Elaborator, callee: calls.Callee, indices: list[Term], about: Predicate, name: str, constant: Term | None
+    reader: Elaborator,
+    callee: calls.Callee,
+    indices: list[Term],
+    about: Predicate,
+    name: str,
+    constant: Term | None,
 ) -> Term:
     domains = calls.domains(callee)
     if len(indices) != calls.indices(callee):
@@ -269,11 +321,19 @@ def _of_function(
     args = [*indices, *others]
     function = calls.section(reader, callee, args, place)
     if about.domain is not None:
-        function = lam(args[place], reader.set(about.domain.read().chain), calls.apply(callee, args))
+        function = lam(
+            args[place], reader.set(about.domain.read().chain), calls.apply(callee, args)
+        )
     formula = function_property(name, constant, function)
     for position in reversed(range(len(indices), len(args))):
-        formula = formula if position == place else forall(args[position], domains[position], formula)
-    inside = [b.make("in", index, domain) for index, domain in zip(indices, domains, strict=False) if domain.op != "space"]
+        formula = (
+            formula if position == place else forall(args[position], domains[position], formula)
+        )
+    inside = [
+        b.make("in", index, domain)
+        for index, domain in zip(indices, domains, strict=False)
+        if domain.op != "space"
+    ]
     return b.guard(formula, b.both(*inside))
 
 
@@ -292,8 +352,12 @@ def function_property(name: str, constant: Term | None, f: Term) -> Term:
         case "nondecreasing" | "nonincreasing" | "strictly increasing" | "strictly decreasing":
             y, other = opened(f, x)
             op = "lt" if "strictly" in name else "le"
-            sides = (body, other) if name in ("nondecreasing", "strictly increasing") else (other, body)
-            return forall(x, domain, forall(y, domain, b.implies(b.make(op, x, y), b.make(op, *sides))))
+            sides = (
+                (body, other) if name in ("nondecreasing", "strictly increasing") else (other, body)
+            )
+            return forall(
+                x, domain, forall(y, domain, b.implies(b.make(op, x, y), b.make(op, *sides)))
+            )
         case "differentiable" | "twice differentiable" | "smooth":
             slope = _slope(f)
             if constant is not None:

@@ -16,7 +16,9 @@ from symverify.read.scope import Scope
 from symverify.read.sentences import Item
 from symverify.read.tokens import Macros, Token, tokenise
 
-_OPENING = rf"(?:(?:now|next|first|also|further|finally|then|here|throughout|we|,) )*(?=(?:{OPENERS}) )"
+_OPENING = (
+    rf"(?:(?:now|next|first|also|further|finally|then|here|throughout|we|,) )*(?=(?:{OPENERS}) )"
+)
 
 
 def read(source: Source) -> Document:
@@ -80,14 +82,23 @@ class _Reader:
         after_display = bool(self.items) and self.items[-1].is_display
         if piece.text[0].isupper() if after_display and not self._is_ended() else self.after_break:
             self._end_sentence()
-        if self._is_ended() or (self.items and match(rf"(?:{OPENERS}|then|hence) ", [Item(piece.text.lower(), piece.place)]) and piece.text[0].isupper()):
+        if self._is_ended() or (
+            self.items
+            and match(rf"(?:{OPENERS}|then|hence) ", [Item(piece.text.lower(), piece.place)])
+            and piece.text[0].isupper()
+        ):
             self._end_sentence()
         self.items.append(Item(piece.text.lower(), piece.place))
         self.after_break = False
 
     def _formula(self, piece: Piece) -> None:
         found = sentences.formula_items(piece, self.document.source.text, self.macros, self.carried)
-        follows_display = piece.kind == "display" and bool(self.items) and self.items[-1].is_display and self.items[-1].is_math
+        follows_display = (
+            piece.kind == "display"
+            and bool(self.items)
+            and self.items[-1].is_display
+            and self.items[-1].is_math
+        )
         if self._is_ended() or (self.after_break and (piece.kind == "inline" or follows_display)):
             self._end_sentence()
         elif follows_display:
@@ -107,12 +118,22 @@ class _Reader:
             lead = match(_OPENING, rest)
             if match(f"(?:{OPENERS}) ", rest, lead):
                 items = [item for item in items if not any(item is other for other in rest[:lead])]
-                end = next((k for k in range(1, len(items)) if match(CONCLUDING, items, k)), len(items))
-                if any(item.is_math for item in items[:end]) or rest[lead].word in ("assume", "suppose"):
+                end = next(
+                    (k for k in range(1, len(items)) if match(CONCLUDING, items, k)), len(items)
+                )
+                if any(item.is_math for item in items[:end]) or rest[lead].word in (
+                    "assume",
+                    "suppose",
+                ):
                     self.document.warnings += hypotheses.read_hypotheses(items[:end], self.scope)
             else:
-                opening = r"(?:[,;:] |and |so )(?:(?:and|we|now) )*(?=(?:let|define|assume|suppose) )"
-                end = next((k + w for k in range(len(items)) if (w := match(opening, items, k))), len(items))
+                opening = (
+                    r"(?:[,;:] |and |so )(?:(?:and|we|now) )*(?=(?:let|define|assume|suppose) )"
+                )
+                end = next(
+                    (k + w for k in range(len(items)) if (w := match(opening, items, k))),
+                    len(items),
+                )
                 self._claims(items[:end])
             items = items[end:]
             self._list(self.scope.hypotheses)

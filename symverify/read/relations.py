@@ -52,7 +52,9 @@ def relation(reader: Elaborator, left: Node, link: Token, right: Node) -> Relati
             return Relation(forall(x, part, b.make("in", x, whole)), "subset", None)
     if link.text in _ORDER:
         raise Unread("the right side is a set: write \\in", link.place)
-    raise Unread(_UNSUPPORTED.get(link.text, f"the relation {link.text} is not supported"), link.place)
+    raise Unread(
+        _UNSUPPORTED.get(link.text, f"the relation {link.text} is not supported"), link.place
+    )
 
 
 def conjunction(reader: Elaborator, statement: Statement) -> Term:
@@ -85,7 +87,11 @@ def special_set(reader: Elaborator, node: Node) -> tuple[Term, Term | None, Term
             raise Unread("sums and multiples of subdifferentials are not supported", place)
         at = calls.varied(callee, operator, rest)
         args = list(calls.apply(callee, args, guarded=False).args[1:])
-        return calls.section(reader, callee, args, at), args[at], calls.inside_domain(callee, args, args[at])
+        return (
+            calls.section(reader, callee, args, at),
+            args[at],
+            calls.inside_domain(callee, args, args[at]),
+        )
     bound, body = reader.abstraction(operator, factors, later)
     if len(bound) != 1 or later:
         raise Unread("expected the argmin of one expression in one variable", place)
@@ -113,10 +119,20 @@ def _written_decimal(node: Node) -> tuple[fmpq, fmpq] | None:
         return None
     factor = fmpq(-1 if node.args[0].text == "-" else 1)
     if scale:
-        if len(scale) != 2 or scale[0].text not in "*x" or scale[1].text != "10" or not scale[1].sup:
+        if (
+            len(scale) != 2
+            or scale[0].text not in "*x"
+            or scale[1].text != "10"
+            or not scale[1].sup
+        ):
             return None
         parts = [part for part in scale[1].sup.walk() if part.kind in ("term", "number")]
-        if parts[-1].kind != "number" or len(parts) > 2 or not parts[-1].text.isdigit() or len(parts[-1].text) > 5:
+        if (
+            parts[-1].kind != "number"
+            or len(parts) > 2
+            or not parts[-1].text.isdigit()
+            or len(parts[-1].text) > 5
+        ):
             return None
         factor *= fmpq(10) ** (int(parts[-1].text) * (-1 if parts[0].text == "-" else 1))
     return decimal(digits.text) * factor, abs(factor) / 10 ** len(digits.text.partition(".")[2])
@@ -132,7 +148,9 @@ def rounds_to(x: Term, value: fmpq, unit: fmpq) -> Term:
 
 
 def _approximation(reader: Elaborator, left: Node, right: Node) -> Relation:
-    options = [(x, found) for x, y in ((left, right), (right, left)) if (found := _written_decimal(y))]
+    options = [
+        (x, found) for x, y in ((left, right), (right, left)) if (found := _written_decimal(y))
+    ]
     if not options:
         raise Unread("\\approx needs a decimal on one side", cover(left, right))
     exact, (value, unit) = max(options, key=lambda option: option[1][1])

@@ -158,5 +158,3 @@ def variables_of(entry: Entry | None) -> frozenset[Term]:
 
 def has_extremum(term: Term) -> bool:
     return any(node.op in ("inf", "sup") for node in subterms(term))
-
-

@@ -59,7 +59,9 @@ def formula_items(piece: Piece, source: str, macros: Macros, carried: list[Token
     try:
         parts = displays.segments(tokenise(piece.text, piece.place.start, macros), source)
     except Unread as problem:
-        return [Item("", piece.place, None, problem, lex(piece.text, piece.place.start), is_display)]
+        return [
+            Item("", piece.place, None, problem, lex(piece.text, piece.place.start), is_display)
+        ]
     items: list[Item] = []
     for part in parts:
         if isinstance(part, Piece):

@@ -9,8 +9,34 @@ from symverify.document import Place, Unread
 from symverify.read.tokens import GREEK, Token
 
 RELATIONS = frozenset(
-    r"= := \le < \ge > \ne \in \notin \approx \subseteq \sim \preceq \succeq \prec \succ "
-    r"\equiv \iff \Leftrightarrow \lesssim \gtrsim \ll \gg \propto \simeq \asymp".split()
+    [
+        r"=",
+        r":=",
+        r"\le",
+        r"<",
+        r"\ge",
+        r">",
+        r"\ne",
+        r"\in",
+        r"\notin",
+        r"\approx",
+        r"\subseteq",
+        r"\sim",
+        r"\preceq",
+        r"\succeq",
+        r"\prec",
+        r"\succ",
+        r"\equiv",
+        r"\iff",
+        r"\Leftrightarrow",
+        r"\lesssim",
+        r"\gtrsim",
+        r"\ll",
+        r"\gg",
+        r"\propto",
+        r"\simeq",
+        r"\asymp",
+    ]
 )
 FUNCTIONS = frozenset({"log", "exp"})
 BIG = frozenset({"sum", "prod", "max", "min", "inf", "sup", "argmin", "argmax"})
@@ -248,7 +274,13 @@ class _Parser:
     def between_bars(self, opening: Token) -> Node:
         inside = self.enclosed(opening, opening.text)
         lone = inside.only
-        if opening.text == "|" and lone and lone.kind == "bars" and lone.text == "|" and lone.is_bare:
+        if (
+            opening.text == "|"
+            and lone
+            and lone.kind == "bars"
+            and lone.text == "|"
+            and lone.is_bare
+        ):
             return Node("bars", inside.place, r"\|", lone.args)  # ||x||
         return Node("bars", inside.place, opening.text, (inside,))
 

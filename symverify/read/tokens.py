@@ -26,9 +26,47 @@ class Macro(NamedTuple):
 Macros = dict[str, Macro]
 
 GREEK = frozenset(
-    "alpha beta gamma delta epsilon varepsilon zeta eta theta vartheta iota kappa lambda mu nu xi "
-    "pi rho varrho sigma tau upsilon phi varphi chi psi omega ell "
-    "Gamma Delta Theta Lambda Xi Pi Sigma Upsilon Phi Psi Omega".split()
+    [
+        "alpha",
+        "beta",
+        "gamma",
+        "delta",
+        "epsilon",
+        "varepsilon",
+        "zeta",
+        "eta",
+        "theta",
+        "vartheta",
+        "iota",
+        "kappa",
+        "lambda",
+        "mu",
+        "nu",
+        "xi",
+        "pi",
+        "rho",
+        "varrho",
+        "sigma",
+        "tau",
+        "upsilon",
+        "phi",
+        "varphi",
+        "chi",
+        "psi",
+        "omega",
+        "ell",
+        "Gamma",
+        "Delta",
+        "Theta",
+        "Lambda",
+        "Xi",
+        "Pi",
+        "Sigma",
+        "Upsilon",
+        "Phi",
+        "Psi",
+        "Omega",
+    ]
 )
 _SYNONYMS = {
     r"\le": r"\leq \leqslant \leqq <= ≤ ⩽",
@@ -81,11 +119,46 @@ _SYNONYMS = {
 _SPELLING = {other: main for main, others in _SYNONYMS.items() for other in others.split()}
 _COMPOSED = {"ℝ": r"\mathbb R", "ℤ": r"\mathbb Z", "ℕ": r"\mathbb N", "²": "^{2}", "³": "^{3}"}
 _LAYOUT = frozenset(
-    r"\, \; \: \! ~ $ \displaystyle \textstyle \limits \nolimits \nonumber \notag \qedhere \qed "
-    r"\hfill \square \blacksquare \allowbreak \enspace \thinspace \boxed \ensuremath \rm".split()
+    [
+        r"\,",
+        r"\;",
+        r"\:",
+        r"\!",
+        r"~",
+        r"$",
+        r"\displaystyle",
+        r"\textstyle",
+        r"\limits",
+        r"\nolimits",
+        r"\nonumber",
+        r"\notag",
+        r"\qedhere",
+        r"\qed",
+        r"\hfill",
+        r"\square",
+        r"\blacksquare",
+        r"\allowbreak",
+        r"\enspace",
+        r"\thinspace",
+        r"\boxed",
+        r"\ensuremath",
+        r"\rm",
+    ]
 )
 _DROPPED_WITH_ARGUMENT = frozenset(
-    r"\label \tag \hspace \vspace \phantom \hphantom \vphantom \color \textcolor \eqref \ref".split()
+    [
+        r"\label",
+        r"\tag",
+        r"\hspace",
+        r"\vspace",
+        r"\phantom",
+        r"\hphantom",
+        r"\vphantom",
+        r"\color",
+        r"\textcolor",
+        r"\eqref",
+        r"\ref",
+    ]
 )
 _SIZE = re.compile(r"\\(?:left|right|middle|[bB]igg?[lrm]?)")
 _ROWS = re.compile(
@@ -109,7 +182,9 @@ def lex(text: str, offset: int) -> list[Token]:
         if word in _COMPOSED:
             tokens += [Token(part.text, place) for part in lex(_COMPOSED[word], 0)]
         else:
-            tokens.append(Token(re.sub(r"\\,|\{,\}", "", word) if word[0].isdigit() else word, place))
+            tokens.append(
+                Token(re.sub(r"\\,|\{,\}", "", word) if word[0].isdigit() else word, place)
+            )
     return tokens
 
 
@@ -182,7 +257,11 @@ def _expand(call: Token, macro: Macro, stack: list[Token]) -> list[Token]:
         arguments.append(_take(stack, call))
     result = []
     for token in macro.body:
-        if token.text[0] == "#" and token.text[1:].isdigit() and 0 < int(token.text[1]) <= len(arguments):
+        if (
+            token.text[0] == "#"
+            and token.text[1:].isdigit()
+            and 0 < int(token.text[1]) <= len(arguments)
+        ):
             result += arguments[int(token.text[1]) - 1]
         else:
             result.append(Token(token.text, call.place))
@@ -204,7 +283,9 @@ def tokenise(text: str, offset: int, macros: Macros) -> list[Token]:
     while stack:
         token, work = stack.pop(), work + 1
         if work + len(stack) > MAX_TOKENS:
-            raise Unread(f"the formula has, or expands to, over {MAX_TOKENS:,} symbols", token.place)
+            raise Unread(
+                f"the formula has, or expands to, over {MAX_TOKENS:,} symbols", token.place
+            )
         word = token.text
         if re.fullmatch(r"\\(?:(?:re)?newcommand|providecommand|def|Declare\w+)", word):
             _define(token, stack, macros)

@@ -21,14 +21,34 @@ Cell = tuple[Term, tuple[int, ...] | str | None]
 TAIL = "tail"
 UNSETTLED = (Unsure, Undefined, TooLarge)
 
-_SMALL = [fmpq(*q) for q in ((0, 1), (0, 1), (1, 1), (1, 1), (1, 1), (-1, 1), (2, 1), (-2, 1), (1, 2), (3, 1))]
-_WIDE = [fmpq(*q) for q in ((1, 4), (3, 4), (3, 2), (4, 1), (9, 10), (1, 10), (1, 100), (5, 1), (9, 1), (10, 1), (100, 1))]
+_SMALL = [
+    fmpq(*q)
+    for q in ((0, 1), (0, 1), (1, 1), (1, 1), (1, 1), (-1, 1), (2, 1), (-2, 1), (1, 2), (3, 1))
+]
+_WIDE = [
+    fmpq(*q)
+    for q in (
+        (1, 4),
+        (3, 4),
+        (3, 2),
+        (4, 1),
+        (9, 10),
+        (1, 10),
+        (1, 100),
+        (5, 1),
+        (9, 1),
+        (10, 1),
+        (100, 1),
+    )
+]
 _COUNTS = [1, 1, 2, 2, 2, 3, 3, 4, 0]
 _LARGE_COUNTS = [4, 5, 6, 9, 10, 16, 25, 49, 100]
 
 
 class Draft(Evaluator):
-    def __init__(self, seed: int, sizes: dict[Term, int], places: dict[Term, int], constants: list[fmpq]) -> None:
+    def __init__(
+        self, seed: int, sizes: dict[Term, int], places: dict[Term, int], constants: list[fmpq]
+    ) -> None:
         super().__init__({})
         self.random = Random(seed)
         self.places = places  # the argument that each function's properties are about
@@ -38,7 +58,11 @@ class Draft(Evaluator):
         self.spread = 0.0 if seed < 6 else self.random.choice([0.0, 0.3, 0.7])
         self.constants = constants
         self.is_large = seed >= 12 and seed % 5 == 0
-        self.length = 0 if seed % 7 == 6 or (self.is_large and seed % 10) else self.random.choice([2, 3, 4, 6])
+        self.length = (
+            0
+            if seed % 7 == 6 or (self.is_large and seed % 10)
+            else self.random.choice([2, 3, 4, 6])
+        )
         self.active: set[Cell] = set()
         self.work = 0
 
@@ -79,7 +103,9 @@ class Draft(Evaluator):
     def number(self) -> fmpq:
         if self.random.random() >= self.spread:
             return self.random.choice(_SMALL)
-        size = self.random.choice(self.constants if self.constants and self.random.random() < 0.2 else _WIDE)
+        size = self.random.choice(
+            self.constants if self.constants and self.random.random() < 0.2 else _WIDE
+        )
         return size * self.random.choice([1, 1, -1])
 
     def vector(self, sort: Sort) -> M.Vector:
@@ -100,10 +126,19 @@ class Draft(Evaluator):
             curvature = abs(self.number()) * choose([1, 1, 1, -1]) if shape < 3 else fmpq(0)
             zero = (fmpq(0),) * self.dimension(point)
             slope = self.vector(point) if shape in (2, 4) else zero
-            return Bowl(place, curvature, fmpq(shape == 3), choose([zero, self.vector(point)]), slope, choose([fmpq(0), fmpq(0), self.number()]))
+            return Bowl(
+                place,
+                curvature,
+                fmpq(shape == 3),
+                choose([zero, self.vector(point)]),
+                slope,
+                choose([fmpq(0), fmpq(0), self.number()]),
+            )
         sort = sort.element or sort
         if sort == INTEGER:
-            return fmpq(choose(_LARGE_COUNTS if self.is_large and self.random.random() < 0.7 else _COUNTS))
+            return fmpq(
+                choose(_LARGE_COUNTS if self.is_large and self.random.random() < 0.7 else _COUNTS)
+            )
         if cell[1] == TAIL and self.length and self.random.random() < 0.6:
             return fmpq(0) if sort.is_scalar else (fmpq(0),) * self.dimension(sort)
         return self.number() if sort.is_scalar else self.vector(sort)
@@ -114,7 +149,9 @@ class Draft(Evaluator):
             is_true = self.value(formula)
             if formula.op not in ("le", "lt", "eq"):
                 return -1.0 if is_true else 1.0
-            left, right = ([as_float(x) for x in M.coordinates(self.value(side))] for side in formula.args)
+            left, right = (
+                [as_float(x) for x in M.coordinates(self.value(side))] for side in formula.args
+            )
         except Undefined:
             return 2.0
         except (Unsure, TooLarge):

@@ -38,19 +38,36 @@ class Witness:
 class Refuter:
     """The search for one claim. It can be resumed with a larger budget."""
 
-    def __init__(self, claim: Term, hypotheses: Sequence[Term], digits: int, prove: ProveGiven) -> None:
+    def __init__(
+        self, claim: Term, hypotheses: Sequence[Term], digits: int, prove: ProveGiven
+    ) -> None:
         self.claim, self.hypotheses, self.digits, self.prove = claim, hypotheses, digits, prove
         conditions, self.instance = particular(claim)
         self.required = [h for h in (*hypotheses, *conditions) if h is not b.TRUE]
         parts = list(subterms(self.instance, *self.required))
-        sorts = [s for t in parts for s in (t.sort, t.sort.element, *(d.sort.inner for d in t.sort.domains)) if s]
-        self.dimensions = list(dict.fromkeys(s.dimension for s in sorts if s.dimension and s.dimension.op == "var"))
-        self.constants = [t.data for t in parts if t.op == "num" and t.data and t.data.height_bits() < 64]
+        sorts = [
+            s
+            for t in parts
+            for s in (t.sort, t.sort.element, *(d.sort.inner for d in t.sort.domains))
+            if s
+        ]
+        self.dimensions = list(
+            dict.fromkeys(s.dimension for s in sorts if s.dimension and s.dimension.op == "var")
+        )
+        self.constants = [
+            t.data for t in parts if t.op == "num" and t.data and t.data.height_bits() < 64
+        ]
         self.constants += [1 / c for c in self.constants]
         self.places = {}
-        for function in (t.args[-1] for t in parts if t.op in ("convex", "smooth", "lipschitz", "gradient")):
+        for function in (
+            t.args[-1] for t in parts if t.op in ("convex", "smooth", "lipschitz", "gradient")
+        ):
             for call in (t for t in subterms(function) if t.op == "app" and t.args[0].op == "var"):
-                self.places |= {call.args[0]: k for k, arg in enumerate(call.args[1:]) if arg.op == "bound" and arg.data == 0 and arg.sort != INTEGER}
+                self.places |= {
+                    call.args[0]: k
+                    for k, arg in enumerate(call.args[1:])
+                    if arg.op == "bound" and arg.data == 0 and arg.sort != INTEGER
+                }
         self.seeds, self.spent, self.proofs_left = count(), 0, 3
         self.is_closed = not self.instance.free
 
@@ -62,7 +79,9 @@ class Refuter:
             while self.spent < budget and time.monotonic() < deadline:
                 seed = next(self.seeds)
                 size = (1, 1, 1, 2, 1, 2, 2, 3, 1, 2, 3, 4)[seed % (12 if seed > 24 else 7)]
-                draft = Draft(seed, dict.fromkeys(self.dimensions, size), self.places, self.constants)
+                draft = Draft(
+                    seed, dict.fromkeys(self.dimensions, size), self.places, self.constants
+                )
                 found = self._trial(draft, _CLIMB * (budget > QUICK and seed % 3 == 0))
                 self.spent += 2 + draft.work
                 if found is not None:
@@ -103,7 +122,9 @@ class Refuter:
     def _simplify(self, repairer: Repairer) -> None:
         draft = repairer.draft
         is_undefined = self._excess(draft) == 2.0
-        for cell in [c for c in draft.values if c not in draft.derived and c not in repairer.fixed][:40]:
+        for cell in [c for c in draft.values if c not in draft.derived and c not in repairer.fixed][
+            :40
+        ]:
             for value in _simpler(draft.values[cell]):
                 old = draft.assign({cell: value})
                 excess = self._excess(draft)
@@ -145,8 +166,14 @@ def _simpler(value: Any) -> Iterator[Any]:
         yield replace(value, centre=zero, slope=zero, offset=fmpq(0))
         yield replace(value, offset=fmpq(0))
     elif isinstance(value, tuple):
-        options = [tuple(fmpq(0) for _ in value), *zip(*([*_simpler(x), x][:1] for x in value), strict=True)]
-        options += [tuple(fmpq(x.round()) for x in value), tuple(fmpq((x > 0) - (x < 0)) for x in value)]
+        options = [
+            tuple(fmpq(0) for _ in value),
+            *zip(*([*_simpler(x), x][:1] for x in value), strict=True),
+        ]
+        options += [
+            tuple(fmpq(x.round()) for x in value),
+            tuple(fmpq((x > 0) - (x < 0)) for x in value),
+        ]
         yield from (option for option in dict.fromkeys(options) if option != value)
     else:
         options = [fmpq(0), fmpq(1), fmpq(-1), fmpq(2), fmpq(1, 2), fmpq(3)]

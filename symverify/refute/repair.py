@@ -31,7 +31,10 @@ def bare(term: Term) -> Term:
 @memoised
 def needs_proof(formula: Term) -> bool:
     """Whether a formula has an infimum or a supremum over infinitely many points."""
-    return any(t.op in ("inf", "sup") and t.args[0].args[0].op not in ("range", "finite") for t in subterms(formula))
+    return any(
+        t.op in ("inf", "sup") and t.args[0].args[0].op not in ("range", "finite")
+        for t in subterms(formula)
+    )
 
 
 class Repairer:
@@ -61,7 +64,9 @@ class Repairer:
             points = [k for k in draft.points(formula.args[0].args[0]) if isinstance(k, fmpq)]
             self.fixed |= set(draft.reads)
             # Past the listed entries all indices look alike, so a few of them stand for the rest.
-            for k in [k for k in points if k <= draft.length + 2] + points[-1:] * (bool(points) and points[-1] > draft.length + 4):
+            for k in [k for k in points if k <= draft.length + 2] + points[-1:] * (
+                bool(points) and points[-1] > draft.length + 4
+            ):
                 yield from self._ground(at(formula.args[0], b.num(k)))
             yield from [formula] * (not points)
         elif not needs_proof(formula):
@@ -78,15 +83,28 @@ class Repairer:
         term, draft = bare(term), self.draft
         if term.op == "var":
             return term, None
-        if term.op == "app" and term.args[0].op == "var" and all(a.sort == INTEGER for a in term.args[1:]):
+        if (
+            term.op == "app"
+            and term.args[0].op == "var"
+            and all(a.sort == INTEGER for a in term.args[1:])
+        ):
             return draft.cell(term.args[0], tuple(map(draft.value, term.args[1:])))
         return None
 
     def _derive(self, formula: Term) -> None:
         """Let an update rule, a subgradient or a minimiser compute its subject."""
         draft = self.draft
-        cell = self._cell_of(formula.args[0]) if formula.op in ("eq", "subgradient", "minimiser") else None
-        if cell is None or cell in draft.derived or cell in self.fixed or formula.args[0].sort == INTEGER:
+        cell = (
+            self._cell_of(formula.args[0])
+            if formula.op in ("eq", "subgradient", "minimiser")
+            else None
+        )
+        if (
+            cell is None
+            or cell in draft.derived
+            or cell in self.fixed
+            or formula.args[0].sort == INTEGER
+        ):
             return
 
         def value() -> Any:
@@ -94,9 +112,14 @@ class Repairer:
                 return draft.value(formula.args[1])
             bowl, _, _ = draft.bowl_of(draft.unguarded(formula.args[-1]))
             if formula.op == "subgradient":
-                found = bowl.gradient(coordinates(draft.value(formula.args[1])), or_subgradient=True)
+                found = bowl.gradient(
+                    coordinates(draft.value(formula.args[1])), or_subgradient=True
+                )
             else:
-                lowest = tuple(c - s / (bowl.curvature or 1) for c, s in zip(bowl.centre, bowl.slope, strict=True))  # type: ignore[operator]
+                lowest = tuple(
+                    c - s / (bowl.curvature or 1)
+                    for c, s in zip(bowl.centre, bowl.slope, strict=True)
+                )  # type: ignore[operator]
                 found = draft.project(lowest, formula.args[-1].args[0])
             return found[0] if formula.args[0].sort.is_scalar else found
 
@@ -117,7 +140,11 @@ class Repairer:
         return not excess <= 0
 
     def broken(self, change: Change | None = None) -> list[Term]:
-        touched = (c for c, cells in self.constraints.items() if change is None or not cells.isdisjoint(change))
+        touched = (
+            c
+            for c, cells in self.constraints.items()
+            if change is None or not cells.isdisjoint(change)
+        )
         return [constraint for constraint in touched if not self.draft.excess(constraint) <= 0]
 
     def satisfy(self, rounds: int = 4) -> bool:
@@ -130,7 +157,11 @@ class Repairer:
 
     def _mend(self, formula: Term, *, may_break: bool = False) -> bool:
         if not self._fails(formula):
-            return not self.broken(dict.fromkeys(self.constraints[formula])) if self.draft.derived else True
+            return (
+                not self.broken(dict.fromkeys(self.constraints[formula]))
+                if self.draft.derived
+                else True
+            )
         draft, fallback = self.draft, None
         cells = [cell for cell in draft.reads if cell not in self.fixed]
         cells.sort(key=lambda cell: sum(cell in own for own in self.constraints.values()))
@@ -158,12 +189,25 @@ class Repairer:
                 yield from ({cell: bowl} for bowl in self._reshaped(formula, value))
             elif is_relation:
                 kin = [other for other in cells if other[0] is cell[0]]
-                for direction in (_axis(value, cell, draft.random.randrange(8)), {c: draft.values[c] for c in kin}):
+                for direction in (
+                    _axis(value, cell, draft.random.randrange(8)),
+                    {c: draft.values[c] for c in kin},
+                ):
                     for change in self._solved(formula, direction):
                         yield _whole(change) if is_integer else change
         if isinstance(value, tuple):
-            twins = [draft.values[c] for c in cells if c != cell and isinstance(draft.values[c], tuple) and len(draft.values[c]) == len(value)]
-            yield {cell: draft.random.choice([*twins, tuple(x / 2 for x in value), tuple(x * 0 for x in value)])}
+            twins = [
+                draft.values[c]
+                for c in cells
+                if c != cell
+                and isinstance(draft.values[c], tuple)
+                and len(draft.values[c]) == len(value)
+            ]
+            yield {
+                cell: draft.random.choice(
+                    [*twins, tuple(x / 2 for x in value), tuple(x * 0 for x in value)]
+                )
+            }
 
     def _reshaped(self, formula: Term, bowl: Bowl) -> Iterator[Bowl]:
         draft = self.draft
@@ -173,14 +217,26 @@ class Repairer:
             bound = draft.value(formula.args[0])
             bound = bound if isinstance(bound, fmpq) else fmpq(0)
             if formula.op == "lipschitz":
-                yield replace(bowl, curvature=fmpq(0), kink=bound, slope=tuple(x * 0 for x in bowl.slope))
+                yield replace(
+                    bowl, curvature=fmpq(0), kink=bound, slope=tuple(x * 0 for x in bowl.slope)
+                )
             for curvature in draft.random.sample([bound, -bound, bound * 2, bound + 1], 4):
-                yield replace(bowl, curvature=curvature, kink=bowl.kink * int(formula.op == "convex"))
+                yield replace(
+                    bowl, curvature=curvature, kink=bowl.kink * int(formula.op == "convex")
+                )
         elif formula.op == "gradient":
             yield replace(bowl, kink=fmpq(0))
         else:
-            points = [v for v in draft.values.values() if not isinstance(v, Bowl | Box) and len(coordinates(v)) == len(bowl.centre)]
-            yield replace(bowl, centre=coordinates(draft.random.choice(points or [bowl.centre])), slope=tuple(x * 0 for x in bowl.slope))
+            points = [
+                v
+                for v in draft.values.values()
+                if not isinstance(v, Bowl | Box) and len(coordinates(v)) == len(bowl.centre)
+            ]
+            yield replace(
+                bowl,
+                centre=coordinates(draft.random.choice(points or [bowl.centre])),
+                slope=tuple(x * 0 for x in bowl.slope),
+            )
 
     def _solved(self, formula: Term, direction: Change) -> Iterator[Change]:
         """Steps along a direction to where the two sides meet, if they move linearly, and beyond."""
@@ -200,7 +256,13 @@ class Repairer:
         start, slope = gap(fmpq(0)), gap(fmpq(1)) - gap(fmpq(0))
         is_exact = isinstance(start, fmpq) and isinstance(slope, fmpq)
         step = -start / slope if is_exact else _rational(-as_float(start) / as_float(slope))
-        beyond = [] if formula.op == "eq" else draft.random.sample([fmpq(1), fmpq(1, 2), fmpq(1, 4), fmpq(1, 10), fmpq(1, 100)], 2)
+        beyond = (
+            []
+            if formula.op == "eq"
+            else draft.random.sample(
+                [fmpq(1), fmpq(1, 2), fmpq(1, 4), fmpq(1, 10), fmpq(1, 100)], 2
+            )
+        )
         steps = [step + extra * (-1 if as_float(slope) > 0 else 1) for extra in [fmpq(0), *beyond]]
         for chosen in steps if draft.random.random() < 0.5 else steps[::-1]:
             if chosen.height_bits() > 200:
@@ -234,7 +296,9 @@ def nudged(draft: Draft, cell: Cell) -> Any:
     value, choose = draft.values[cell], draft.random.choice
 
     def near(x: Any) -> Any:
-        step = choose([fmpq(1), fmpq(1, 2), fmpq(1, 4), fmpq(1, 10), fmpq(1, 100)]) * choose([1, -1])
+        step = choose([fmpq(1), fmpq(1, 2), fmpq(1, 4), fmpq(1, 10), fmpq(1, 100)]) * choose(
+            [1, -1]
+        )
         return choose([x + step, x + step, x * 2, x / 2, -x, x * 10, x / 10])
 
     if isinstance(value, Box) or draft.random.random() < 0.25:
@@ -242,10 +306,15 @@ def nudged(draft: Draft, cell: Cell) -> Any:
     if isinstance(value, Bowl):
         field = choose(["curvature", "curvature", "kink", "centre", "slope"])
         own = getattr(value, field)
-        return replace(value, **{field: tuple(map(near, own)) if isinstance(own, tuple) else near(own)})
+        return replace(
+            value, **{field: tuple(map(near, own)) if isinstance(own, tuple) else near(own)}
+        )
     if isinstance(value, tuple):
         which, factor = draft.random.randrange(len(value) + 1), near(fmpq(1))
-        return tuple(near(x) if k == which else x * factor if which == len(value) else x for k, x in enumerate(value))
+        return tuple(
+            near(x) if k == which else x * factor if which == len(value) else x
+            for k, x in enumerate(value)
+        )
     if (cell[0].sort.element or cell[0].sort) == INTEGER:
         return choose([value + 1, value - 1, min(value * 2, fmpq(5000))])
     return near(value)

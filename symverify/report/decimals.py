@@ -24,7 +24,11 @@ def value_of(term: Term, digits: int) -> str | None:
         try:
             with precision.workprec(bits):
                 value = Evaluator({}).value(term)
-                if isinstance(value, Span) and value.low <= 0 <= value.high and normal(term).is_zero():
+                if (
+                    isinstance(value, Span)
+                    and value.low <= 0 <= value.high
+                    and normal(term).is_zero()
+                ):
                     return "0"
                 if isinstance(value, fmpq) and value.height_bits() <= _LONGEST_EXACT:
                     return show_number(value)
@@ -44,9 +48,15 @@ def _certified(term: Term, value: fmpq | Span, bits: int, digits: int) -> str | 
 
     context = mpmath.mp.clone()  # mpmath's own precision is shared by every thread
     context.prec = 2 * bits
-    found = _compute(term, context) if isinstance(value, Span) else context.mpf(int(value.p)) / int(value.q)
+    found = (
+        _compute(term, context)
+        if isinstance(value, Span)
+        else context.mpf(int(value.p)) / int(value.q)
+    )
     if isinstance(value, Span):
-        if not isinstance(found, context.mpf) or not (value.low.is_finite() and value.high.is_finite()):
+        if not isinstance(found, context.mpf) or not (
+            value.low.is_finite() and value.high.is_finite()
+        ):
             return None
         sign, mantissa, exponent, _ = found._mpf_
         with precision.workprec(4 * bits):
@@ -70,7 +80,20 @@ def _compute(term: Term, mp: Any) -> Any:
         values = [_compute(at(term.args[0], b.num(k)), mp) for k in points if isinstance(k, fmpq)]
     else:
         values = [_compute(arg, mp) for arg in term.args]
-    over_all = {"add": mp.fsum, "sum": mp.fsum, "mul": mp.fprod, "prod": mp.fprod, "inner": mp.fprod}
+    over_all = {
+        "add": mp.fsum,
+        "sum": mp.fsum,
+        "mul": mp.fprod,
+        "prod": mp.fprod,
+        "inner": mp.fprod,
+    }
     over_all |= {"max": max, "sup": max, "min": min, "inf": min}
-    each = {"neg": mp.fneg, "div": mp.fdiv, "pow": mp.power, "exp": mp.exp, "log": mp.log, "abs": mp.fabs}
+    each = {
+        "neg": mp.fneg,
+        "div": mp.fdiv,
+        "pow": mp.power,
+        "exp": mp.exp,
+        "log": mp.log,
+        "abs": mp.fabs,
+    }
     return over_all[term.op](values) if term.op in over_all else each[term.op](*values)

@@ -121,7 +121,12 @@ def _file(file: FileReport) -> dict[str, Any]:
 
 
 def _step(step: Step) -> dict[str, Any]:
-    result = {"line": step.line, "column": step.column, "status": step.status.value, "seconds": round(step.seconds, 5)}
+    result = {
+        "line": step.line,
+        "column": step.column,
+        "status": step.status.value,
+        "seconds": round(step.seconds, 5),
+    }
     optional = ("statement", "reason", "remaining", "depends_on", "values")
     result |= {key: getattr(step, key) for key in optional if getattr(step, key)}
     if step.counterexample is not None:

@@ -38,7 +38,11 @@ def findings(file: FileReport, verbose: bool) -> Iterator[Text]:
         elif item.is_warning:
             yield _block(file.source, "warning", "yellow", item.text, item, [])
         else:
-            yield Text.assemble(("given", "blue"), f": {safe(item.text)}", (f"  ({safe(file.path)}:{item.line})\n", "dim"))
+            yield Text.assemble(
+                ("given", "blue"),
+                f": {safe(item.text)}",
+                (f"  ({safe(file.path)}:{item.line})\n", "dim"),
+            )
 
 
 def _step(source: Source, step: Step) -> Text:
@@ -49,13 +53,23 @@ def _step(source: Source, step: Step) -> Text:
     if step.remaining:
         details.append(("left to prove", step.remaining))
     if step.counterexample is None:
-        details += [(f"{side} side", value) for side, value in zip(("left", "right"), step.values, strict=False)]
+        details += [
+            (f"{side} side", value)
+            for side, value in zip(("left", "right"), step.values, strict=False)
+        ]
     if step.statement and step.status != Status.PROVED and not step.remaining:
         details.insert(0, ("read as", step.statement))
     return _block(source, step.status.value, _STYLES[step.status], step.reason, step, details)
 
 
-def _block(source: Source, kind: str, style: str, message: str, item: Step | Note, details: list[tuple[str, str]]) -> Text:
+def _block(
+    source: Source,
+    kind: str,
+    style: str,
+    message: str,
+    item: Step | Note,
+    details: list[tuple[str, str]],
+) -> Text:
     lines = list(_excerpt(source, item.place))
     margin = " " * len(str(lines[-1][0]))
     text = Text.assemble((kind, f"bold {style}"), (f": {safe(message)}\n", "bold"))
@@ -65,13 +79,18 @@ def _block(source: Source, kind: str, style: str, message: str, item: Step | Not
         text.append(f"{margin} | ", "blue").append(underline + "\n", style)
     for label, detail in details:
         is_long = len(detail) > _LONGEST and not label.endswith(("side", "example"))
-        text.append(f"{margin} = ", "blue").append(f"{label}: {safe(detail[:_LONGEST] + ' ...' if is_long else detail)}\n")
+        text.append(f"{margin} = ", "blue").append(
+            f"{label}: {safe(detail[:_LONGEST] + ' ...' if is_long else detail)}\n"
+        )
     return text
 
 
 def _excerpt(source: Source, place: Place) -> Iterator[tuple[int, str, str]]:
     """Each line of a place with its underline; of a long line, only the part near the place."""
-    (first, start), (last, end) = source.position(place.start), source.position(max(place.end - 1, place.start))
+    (first, start), (last, end) = (
+        source.position(place.start),
+        source.position(max(place.end - 1, place.start)),
+    )
     for number in range(first, min(last, first + _MOST_LINES - 1) + 1):
         line = safe(source.line(number))
         left = start - 1 if number == first else len(line) - len(line.lstrip())
@@ -86,15 +105,25 @@ def _excerpt(source: Source, place: Place) -> Iterator[tuple[int, str, str]]:
 
 def tally(steps: list[Step]) -> Text:
     counts = {status: sum(step.status == status for step in steps) for status in Status}
-    parts = [Text(f"{count} {status.value}", _STYLES[status]) for status, count in counts.items() if count]
+    parts = [
+        Text(f"{count} {status.value}", _STYLES[status])
+        for status, count in counts.items()
+        if count
+    ]
     return Text(", ").join(parts) if parts else Text("no step found", "yellow")
 
 
 def summary(report: Report) -> Text:
     checked = [file for file in report.files if not file.error]
     if not report.steps:
-        return Text("Nothing was checked: no claim was found. A claim is a display with a relation, or follows 'Then'.", "bold yellow")
-    count, warnings = len(report.steps), sum(note.is_warning for file in checked for note in file.notes)
+        return Text(
+            "Nothing was checked: no claim was found. A claim is a display with a relation, or follows 'Then'.",
+            "bold yellow",
+        )
+    count, warnings = (
+        len(report.steps),
+        sum(note.is_warning for file in checked for note in file.notes),
+    )
     head = f"{count} step{'s' * (count != 1)} in {len(checked)} file{'s' * (len(checked) != 1)}: "
     tail = f"; {warnings} warning{'s' * (warnings != 1)}" if warnings else ""
     return Text.assemble((head, "bold"), tally(report.steps), tail)

@@ -18,7 +18,9 @@ from symverify.terms.printing import show, show_number
 _MOST_ENTRIES = 6
 
 
-def describe(claim: Term, is_reversed: bool, hypotheses: list[Term], model: Model) -> Counterexample:
+def describe(
+    claim: Term, is_reversed: bool, hypotheses: list[Term], model: Model
+) -> Counterexample:
     """`is_reversed` says that the author's left side is the right one of the claim's relation."""
     _, instance = particular(claim)
     wanted = set(instance.free)
@@ -26,14 +28,21 @@ def describe(claim: Term, is_reversed: bool, hypotheses: list[Term], model: Mode
         wanted |= hypothesis.free if hypothesis.free & instance.free else set()
     wanted |= {t.sort.dimension for t in subterms(instance) if t.sort.dimension}
     assignments: dict[str, str] = {}
-    for variable in sorted(wanted & set(model), key=lambda v: (v.data[1] == 0, v.data[1], v.data[0])):
+    for variable in sorted(
+        wanted & set(model), key=lambda v: (v.data[1] == 0, v.data[1], v.data[0])
+    ):
         for name, text in _assignments(variable, model[variable]):
             while name in assignments:
                 name += "'"
             assignments[name] = text
-    is_property = all(term.op in ("forall", "implies") for term in _outer(claim)[:-1]) and _outer(claim)[-1].op != instance.op
+    is_property = (
+        all(term.op in ("forall", "implies") for term in _outer(claim)[:-1])
+        and _outer(claim)[-1].op != instance.op
+    )
     outcome = _outcome(instance, is_reversed, model)
-    return Counterexample(assignments, f"in {show(instance)} {outcome}" if is_property else outcome, model)
+    return Counterexample(
+        assignments, f"in {show(instance)} {outcome}" if is_property else outcome, model
+    )
 
 
 def _outer(claim: Term) -> list[Term]:
@@ -59,12 +68,16 @@ def _outcome(instance: Term, is_reversed: bool, model: Model) -> str:
             return f"{show(undefined.args[1])} is undefined: {undefined.args[0]}"
         except (Unsure, TooLarge):
             pass
-        if len(set(texts)) == len(sides) and not (is_rounding and digits < 60 and _is_close(relation, texts[0])):
+        if len(set(texts)) == len(sides) and not (
+            is_rounding and digits < 60 and _is_close(relation, texts[0])
+        ):
             break
     if len(texts) == 2:
         return f"the left side is {texts[0]} and the right side is {texts[1]}"
     if texts:
-        return f"the value is {texts[0]}" if is_rounding else f"the point {texts[0]} is not in the set"
+        return (
+            f"the value is {texts[0]}" if is_rounding else f"the point {texts[0]} is not in the set"
+        )
     return "its negation is proved"
 
 
@@ -75,7 +88,11 @@ def _is_close(bound: Term, text: str) -> bool:
 
 def _value(value: Any, digits: int = 6) -> str:
     if isinstance(value, tuple):
-        return _value(value[0], digits) if len(value) == 1 else f"({', '.join(_value(x, digits) for x in value)})"
+        return (
+            _value(value[0], digits)
+            if len(value) == 1
+            else f"({', '.join(_value(x, digits) for x in value)})"
+        )
     if isinstance(value, fmpq) and value.height_bits() < 40 + 3 * digits:
         return show_number(value)
     from flint import arb
@@ -102,13 +119,18 @@ def _assignments(variable: Term, value: Any) -> list[tuple[str, str]]:
     if len(listed) > _MOST_ENTRIES:
         return [*result, (f"{name}_...", "...")]
     others = "each other " if listed else "each "
-    return [*result, _entry(f"{others}{name}_k" if sort.indices else name, variable, value.otherwise)]
+    return [
+        *result,
+        _entry(f"{others}{name}_k" if sort.indices else name, variable, value.otherwise),
+    ]
 
 
 def _entry(name: str, symbol: Term, entry: Any) -> tuple[str, str]:
     count = len(symbol.sort.domains) - symbol.sort.indices
     place = entry.place - symbol.sort.indices if isinstance(entry, Bowl) else -1
-    head = name + (f"({', '.join('x' if k == place else '.' for k in range(count))})" if count else "")
+    head = name + (
+        f"({', '.join('x' if k == place else '.' for k in range(count))})" if count else ""
+    )
     return head, _formula(entry) if isinstance(entry, Bowl) else _value(entry)
 
 
@@ -121,7 +143,11 @@ def _formula(bowl: Bowl) -> str:
     size = f"|{away}|" if is_line else f"||{away}||"
     square = "x^2" if is_line and away == "x" else f"({away})^2" if is_line else size + "^2"
     terms = [(bowl.curvature / 2, square), (bowl.kink, size)]
-    terms.append((bowl.slope[0], "x") if is_line else (fmpq(not is_zero(bowl.slope)), f"<{_value(bowl.slope)}, x>"))  # type: ignore[arg-type]
+    terms.append(
+        (bowl.slope[0], "x")
+        if is_line
+        else (fmpq(not is_zero(bowl.slope)), f"<{_value(bowl.slope)}, x>")
+    )  # type: ignore[arg-type]
     parts = [{1: "", -1: "-"}.get(c, f"{show_number(c)}*") + text for c, text in terms if c]  # type: ignore[call-overload]
     parts += [show_number(bowl.offset)] * (bool(bowl.offset) or not parts)
     return " + ".join(parts).replace("+ -", "- ").replace("- -", "+ ")

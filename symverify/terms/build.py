@@ -202,7 +202,9 @@ _RULES: dict[str, Callable[[Args, Any], Sort]] = {
     "forall": _checked(lambda a: (_parts(a[0]), _connective(a[0].args[1:], None)), FORMULA),
     "convex": lambda a, d: _property(a, d, scalar=True),
     "lipschitz": lambda a, d: _property(a, d, scalar=False),
-    "smooth": lambda a, d: (_property(a[:2], d, scalar=False), _property(a[::2], d, scalar=True))[0],
+    "smooth": lambda a, d: (_property(a[:2], d, scalar=False), _property(a[::2], d, scalar=True))[
+        0
+    ],
     "subgradient": _about_function,
     "gradient": _about_function,
     "minimiser": _about_function,

@@ -65,7 +65,11 @@ def quantifiers(formula: Term) -> str:
     if formula.op == "forall":
         scope, body = _quantified(formula.args[0])
         return f" for all {scope}{quantifiers(body)}"
-    return f" if {show(formula.args[0])}{quantifiers(formula.args[1])}" if formula.op == "implies" else ""
+    return (
+        f" if {show(formula.args[0])}{quantifiers(formula.args[1])}"
+        if formula.op == "implies"
+        else ""
+    )
 
 
 def _wrap(term: Term, level: int) -> str:
@@ -81,7 +85,9 @@ def _script(text: str) -> str:
     return text if text.isalnum() else f"{{{text}}}"
 
 
-def _call(name: str, indices: int, args: Sequence[Term], order: int = 0, vector: bool = False) -> str:
+def _call(
+    name: str, indices: int, args: Sequence[Term], order: int = 0, vector: bool = False
+) -> str:
     if indices:
         name += "_" + _script(_list(args[:indices]).replace(" ", ""))
     name = "grad " * order + name if vector else name + "'" * order

@@ -68,7 +68,9 @@ def smaller_modulus(m: Term, f: Term, smaller: Term) -> Term:
 def convex_within(m: Term, f: Term, part: Term) -> Term:
     subset = every(part, lambda y: member(y, domain_of(f)), f)
     x, body = opened(f, part)
-    return given(convex(m, f), b.make("convex_set", part), subset, then=convex(m, lam(x, part, body)))
+    return given(
+        convex(m, f), b.make("convex_set", part), subset, then=convex(m, lam(x, part, body))
+    )
 
 
 @fact()

@@ -51,7 +51,9 @@ def is_lipschitz(bound: Term, f: Term) -> Term:
 @fact("a bound on the derivative")
 def lipschitz_by_derivative(bound: Term, f: Term) -> Term:
     domain, (slope, valid) = domain_of(f), derivative(f)
-    steep = every(domain, lambda x: b.both(at(valid, x), b.le(b.norm(at(slope, x)), bound)), f, bound)
+    steep = every(
+        domain, lambda x: b.both(at(valid, x), b.le(b.norm(at(slope, x)), bound)), f, bound
+    )
     return given(b.make("convex_set", domain), steep, then=b.make("lipschitz", bound, f))
 
 
