@@ -1,0 +1,460 @@
+"""Random terms, and a floating-point evaluator for them that shares nothing with the kernel's.
+
+Each variable has one fixed value, so to draw variables is to draw a model, and values can be
+cached. A vector of the plane is a complex number. Quantifiers and properties of functions range
+over one common sample; the functions drawn have all their kinks and turns at points of it.
+"""
+
+import math
+from functools import cache
+from itertools import combinations
+
+from flint import fmpq
+
+from symverify.terms import build as b
+from symverify.terms.binding import at, lam
+from symverify.terms.core import INTEGER, REAL
+from symverify.theory.calculus import derivative
+
+PLANE = b.vector_sort(b.TWO)
+JUNK = -7.0  # the logic is total: an undefined term has a value that no fact may rely on
+FAR = 20.0  # stands for infinity
+GRID = {
+    INTEGER: [-2, -1, 0, 1, 2, 3, 4],
+    REAL: [-2.0, -1.0, -0.5, 0.0, 0.5, 1.0, 2.0],
+    PLANE: [0j, 1 + 0j, -1j, -1 + 1j, 0.5 + 2j],
+}
+DIRECTIONS = {INTEGER: [], REAL: [1, -1], PLANE: [1, -1, 1j, -1j]}
+# Close neighbours show local failures, such as a slope that is not quite a subgradient.
+SAMPLE = {
+    sort: [*grid, *(x + u / 64 for x in grid for u in ways), *(FAR * u for u in ways)]
+    for (sort, grid), ways in zip(GRID.items(), DIRECTIONS.values(), strict=True)
+}
+VALUES = {}
+
+
+def declare(name, sort, values):
+    variables = [b.var(f"{name}[{value}]", sort) for value in values]
+    VALUES.update(zip(variables, values, strict=True))
+    return variables
+
+
+VARIABLES = {sort: declare(sort.kind, sort, grid) for sort, grid in GRID.items()}
+# A set variable is a shell, given by its two radii: convex only if it has no hole.
+SHELLS = {s: declare("shell", b.set_sort(s), [(0, 1), (0, 2), (1, 2)]) for s in (REAL, PLANE)}
+# A declared function comes with its derivatives, which are wrong where it has none.
+DECLARED = b.var("h", b.symbol_sort([b.interval(b.num(-1), b.TWO)], REAL, 0))
+VALUES[DECLARED] = (abs, lambda x: math.copysign(1, x), lambda x: 0)
+
+
+def close(x, y, tolerance=1e-9):
+    return abs(x - y) <= tolerance * (1 + abs(x) + abs(y))
+
+
+def le(x, y):
+    return x <= y or close(x, y)
+
+
+def dot(x, y):
+    return (x.conjugate() * y).real
+
+
+def is_whole(x):
+    return close(x, round(x))
+
+
+def power(x, p):
+    if abs(x) < 1e-13:  # rounding noise, which a root or a reciprocal would magnify
+        return 1 if close(p, 0) else 0 if p > 0 else JUNK
+    return float(x) ** round(p) if is_whole(p) else x**p if x > 0 else JUNK
+
+
+OPERATORS = {
+    "add": lambda *xs: sum(xs),
+    "mul": lambda *xs: math.prod(xs),
+    "neg": lambda x: -x,
+    "div": lambda x, y: x * power(y, -1),
+    "pow": power,
+    "exp": math.exp,
+    "log": lambda x: math.log(x) if x > 0 else JUNK,
+    "abs": abs,
+    "norm": abs,
+    "inner": dot,
+    "floor": lambda x: round(x) if is_whole(x) else math.floor(x),
+    "factorial": lambda n: math.factorial(round(n)) if n >= 0 else JUNK,
+    "max": lambda *xs: max(xs),
+    "min": lambda *xs: min(xs),
+    "zero": lambda: 0j,
+    "app": lambda f, x: f[0](x),
+    "derivative": lambda f: f[1:],
+    "le": le,
+    "lt": lambda x, y: not le(y, x),
+    "eq": close,
+    "integer": is_whole,
+    "not": lambda p: not p,
+}
+
+
+def value(term, stack=()):
+    """`stack` holds the values of the enclosing binders' variables, innermost first."""
+    return _value(term, stack[: term.loose])
+
+
+@cache
+def _value(term, stack):
+    values = (value(arg, stack) for arg in term.args)
+    match term.op:
+        case "num":
+            return float(term.data)
+        case "var":
+            return VALUES[term]
+        case "bound":
+            return stack[term.data]
+        case "and" | "or":
+            return all(values) if term.op == "and" else any(values)
+        case "implies":
+            return not next(values) or next(values)
+        case "lam":
+            return Function(term, stack)
+        case "unbounded":
+            return None
+    if term.op in OPERATORS:
+        return OPERATORS[term.op](*values)
+    if term.sort.kind == "set":
+        return Set(term, list(values))
+    *others, last = values
+    if term.args[-1].op == "var":
+        last = Set(term.args[-1], last)
+    return getattr(last, "contains" if term.op == "in" else term.op)(*others)
+
+
+class Set:
+    def __init__(self, term, parts):
+        self.term, self.parts, self.sort = term, parts, term.sort.inner
+        low, high = parts if term.op in ("var", "interval", "range") else (None, None)
+        self.ends = -math.inf if low is None else low, math.inf if high is None else high
+        if term.op == "range":
+            self.points = list(range(round(low), round(high) + 1))
+        else:
+            self.points = [x for x in SAMPLE[self.sort] if self.contains(x)]
+
+    def contains(self, x):
+        if self.term.op == "finite":
+            return any(close(x, element) for element in self.parts)
+        if self.term.op == "space":
+            return True
+        x = abs(x) if self.term.op == "var" else x
+        closed = self.term.data if self.term.op == "interval" else (True, True)
+        inside = zip(self.ends, (self.ends[0] < x, x < self.ends[1]), closed, strict=True)
+        return all(ok if math.isinf(end) or not close(x, end) else shut for end, ok, shut in inside)
+
+    def limits(self):
+        """Points all but at the ends that an interval lacks."""
+        if self.term.op != "interval" or not self.points:
+            return []
+        ends = [(end, way) for end, way in zip(self.ends, (1, -1), strict=True) if abs(end) < FAR]
+        return [end + way * 1e-12 for end, way in ends if not self.contains(end)]
+
+    def nonempty(self):
+        return bool(self.points)
+
+    def closed_set(self):
+        return not self.limits()
+
+    def convex_set(self):
+        return all(self.contains((x + y) / 2) for x, y in combinations(self.points, 2))
+
+    def project(self, x):
+        if self.term.op == "space":
+            return x
+        size, way = (abs(x), x / abs(x) if x else 1) if self.term.op == "var" else (x, 1)
+        return way * min(max(size, self.ends[0]), self.ends[1])
+
+
+class Function:
+    def __init__(self, term, stack):
+        domain, self.body = term.args
+        self.stack, self.domain = stack, value(domain, stack)
+        if domain.op == "var":
+            self.domain = Set(domain, self.domain)
+        self.points = self.domain.points
+
+    def __call__(self, x):
+        return value(self.body, (x, *self.stack))
+
+    def forall(self):
+        return all(map(self, self.points))
+
+    def sum(self):
+        return sum(map(self, self.points))
+
+    def prod(self):
+        return math.prod(map(self, self.points))
+
+    def _lowest(self):
+        return min(map(self, self.points + self.domain.limits()), default=-math.inf)
+
+    def has_inf(self):
+        return self._lowest() > -FAR / 2 or (self.domain.sort == INTEGER and self.domain.nonempty())
+
+    def has_min(self):
+        return self.has_inf() and any(close(self(x), self._lowest()) for x in self.points)
+
+    def inf(self):
+        return self._lowest() if self.has_inf() else -JUNK
+
+    def convex(self, m):
+        return self.domain.convex_set() and all(
+            le(self((x + y) / 2) + m / 8 * abs(x - y) ** 2, (self(x) + self(y)) / 2)
+            for x, y in combinations(self.points, 2)
+        )
+
+    def lipschitz(self, bound):
+        pairs = combinations(self.points, 2)
+        return all(le(abs(self(x) - self(y)), bound * abs(x - y)) for x, y in pairs)
+
+    def smooth(self, bound, slope):
+        return slope.lipschitz(bound) and all(self.gradient(slope(x), x) for x in self.points)
+
+    def subgradient(self, g, x):
+        below = (le(self(x) + dot(g, y - x), self(y)) for y in self.points)
+        return self.domain.contains(x) and all(below)
+
+    def minimiser(self, x):
+        return self.subgradient(0, x)
+
+    def gradient(self, g, x, h=1e-6):
+        near = [u for u in DIRECTIONS[self.domain.sort] if self.domain.contains(x + h * u)]
+        errors = ((self(x + h * u) - self(x)) / h - dot(g, u) for u in near)
+        return self.domain.contains(x) and all(abs(e) < 1e-3 * (1 + abs(g)) for e in errors)
+
+
+def bound_over(domain, body, name="z"):
+    variable = b.var(name, domain.sort.inner)
+    return lam(variable, domain, body(variable))
+
+
+def along(x):
+    """A linear function of x, of slope 1."""
+    return b.inner(VARIABLES[PLANE][1], x) if x.sort == PLANE else x
+
+
+SHAPES = [
+    along,
+    b.norm,
+    b.square,
+    lambda x: b.ONE,
+    lambda x: b.neg(b.norm(x)),
+    lambda x: b.neg(b.square(x)),
+    lambda x: b.sub(b.mul(b.HALF, b.square(x)), along(x)),
+    lambda x: b.make("max", along(x), b.ZERO),
+    lambda x: b.make("min", along(x), b.ONE),
+    lambda x: b.power(along(x), 3),
+    lambda x: b.div(b.ONE, along(x)),
+    lambda x: b.div(b.num(-1), along(x)),
+    lambda x: b.make("exp", along(x)),
+    lambda x: b.make("log", along(x)),
+    lambda x: b.make("app", DECLARED, along(x)),
+]
+
+
+class Draw:
+    """The arguments of one instance of a fact. They share a space, a domain and a range."""
+
+    def __init__(self, random):
+        self.pick, self.chance = random.choice, lambda p: random.random() < p
+        self.sort = self.pick([REAL, REAL, PLANE])
+        self.common, self.indices, self.drawn = self.set(), self.range(), {}
+        self.main, self.base = self.function(), self.point()
+
+    def terms(self, words):
+        """A term for each word, from the method of that name."""
+        result = []
+        for word in words.split():
+            self.drawn[word] = getattr(self, word)()
+            result.append(self.drawn[word])
+        return result
+
+    def integer(self):
+        return self.pick([self.pick(VARIABLES[INTEGER]), b.num(self.pick(GRID[INTEGER]))])
+
+    def degree(self):
+        return b.num(self.pick([1, 2, 3]))
+
+    def real(self):
+        literal = b.num(fmpq(*self.pick(GRID[REAL]).as_integer_ratio()))
+        return self.pick([literal, self.pick(VARIABLES[REAL]), self.pick(VARIABLES[REAL])])
+
+    def size(self):
+        return self.pick([b.ZERO, b.HALF, b.ONE, b.TWO, b.TWO, self.real()])
+
+    def modulus(self):
+        return self.pick([b.ZERO, self.real()])
+
+    def weight(self):
+        return self.pick([b.HALF, b.HALF, self.real()])
+
+    def rest(self):
+        return self.pick([b.sub(b.ONE, self.drawn["weight"])] * 3 + [self.real()])
+
+    def vector(self):
+        return self.pick(VARIABLES[self.sort])
+
+    def point(self):
+        """Most often a point of the domain."""
+        inside = [x for x in VARIABLES[self.sort] if value(b.make("in", x, self.common))]
+        return self.pick(inside) if inside and self.chance(0.8) else self.vector()
+
+    def relation(self):
+        return b.make(self.pick(["le", "lt"]), self.real(), self.real())
+
+    def formula(self):
+        return self.pick([b.both, b.either, b.implies])(self.relation(), self.relation())
+
+    def maximum(self):
+        return b.make("max", self.real(), self.real(), self.real())
+
+    def option(self):
+        return self.pick(self.drawn["maximum"].args)
+
+    def interval(self):
+        ends = sorted([self.real(), self.real()], key=value, reverse=self.chance(0.1))
+        ends = [b.UNBOUNDED if self.chance(0.1) else end for end in ends]
+        return b.interval(*ends, (self.chance(0.75), self.chance(0.75)))
+
+    def set(self):
+        if self.sort == REAL and self.chance(0.6):
+            return self.interval()
+        return b.space(self.sort) if self.chance(0.6) else self.pick(SHELLS[self.sort])
+
+    def domain(self):
+        return self.common
+
+    def end(self):
+        return self.pick(self.common.args or [b.UNBOUNDED])
+
+    def range(self):
+        low = self.integer()
+        high = b.add(low, b.num(self.pick([-2, -1, 0, 1, 1, 2])))
+        return b.integers(low, self.pick([high, high, self.integer()]))
+
+    def function(self):
+        return bound_over(self.common, self.pick(SHAPES))
+
+    def outer(self):
+        return bound_over(self.pick([self.interval(), b.space(REAL)]), self.pick(SHAPES))
+
+    def affine(self):
+        return bound_over(self.common, self.pick([along, self.pick(SHAPES)]))
+
+    def composite(self):
+        """A function that needs the chain rule."""
+        outer, inner, other = self.pick(SHAPES), self.pick(SHAPES), self.pick(SHAPES[:3])
+        join = self.pick([b.add, b.mul, b.div, b.power, lambda y, _: b.power(y, self.real())])
+        return bound_over(self.common, lambda x: join(outer(inner(x)), other(x)))
+
+    def largest(self):
+        shapes = self.pick(SHAPES[:7]), self.pick(SHAPES[:7])
+        return bound_over(self.common, lambda x: b.make("max", *(f(x) for f in shapes)))
+
+    def summed(self):
+        shape, scale = self.pick(SHAPES), self.sequence()
+
+        def body(x):
+            terms = bound_over(self.indices, lambda k: b.mul(at(scale, k), shape(x)), "k")
+            return b.make("sum", terms)
+
+        return bound_over(self.common, body)
+
+    def any_function(self):
+        return self.pick([self.function, self.composite, self.composite, self.summed])()
+
+    def f(self):
+        return self.main
+
+    def x(self):
+        return self.base
+
+    def slopes(self):
+        """Only a candidate for the gradient of `f`: `value` judges it by differences."""
+        return derivative(self.main if self.chance(0.9) else self.function())[0]
+
+    def slope(self):
+        """A candidate for the gradient of `f` at `x`."""
+        return at(self.slopes(), self.base) if self.chance(0.6) else self.vector()
+
+    def tangent(self):
+        return b.make(self.pick(["gradient", "subgradient"]), *self.terms("slope x f"))
+
+    def sequence(self):
+        c = self.size()
+        shapes = [lambda k: c, lambda k: b.add(k, c), b.square, lambda k: b.power(b.num(-2), k)]
+        return bound_over(self.indices, self.pick(shapes), "k")
+
+    def weights(self):
+        raw = self.sequence()
+        total = b.make("sum", raw) if self.chance(0.8) else b.ONE
+        return bound_over(self.indices, lambda k: b.div(at(raw, k), total), "k")
+
+    def points(self):
+        x, y, low = self.point(), self.point(), self.indices.args[0]
+
+        def first_then_second(k):
+            return b.add(x, b.mul(b.make("min", b.sub(k, low), b.ONE), b.sub(y, x)))
+
+        return bound_over(self.indices, first_then_second, "k")
+
+    def sum(self):
+        return b.make("sum", self.pick([self.sequence, self.points])())
+
+    def prod(self):
+        return b.make("prod", self.sequence())
+
+    def total(self):
+        return self.pick([self.sum, self.prod])()
+
+    def double_sum(self):
+        other, f = self.range(), self.sequence()
+
+        def row(j):
+            return b.make("sum", bound_over(other, lambda k: b.mul(at(f, j), b.add(j, k)), "k"))
+
+        return b.make("sum", bound_over(self.indices, row, "j"))
+
+    def claim(self):
+        f, c = self.sequence(), self.real()
+        return bound_over(self.indices, lambda k: b.le(c, at(f, k)), "k")
+
+    def expression(self, depth, sort=REAL, leaves=()):
+        """Any term. It has few distinct leaves, so that its parts often cancel or combine."""
+        leaves = leaves or (self.pick(VARIABLES[REAL]), self.real(), self.integer())
+
+        def part(sort=REAL, leaves=leaves):
+            return self.expression(depth - self.pick([1, 1, 2]), sort, leaves)
+
+        def reduction(name):
+            k = b.var(f"k{depth}", INTEGER)
+            return b.make(name, lam(k, self.range(), part(sort, (*leaves, k, k))))
+
+        if depth <= 0:
+            return self.pick(VARIABLES[PLANE] if sort == PLANE else leaves)
+        forms = [
+            lambda: b.add(part(sort), part(sort)),
+            lambda: b.sub(part(sort), part(sort)),
+            lambda: b.mul(part(), part(sort)),
+            lambda: b.div(part(sort), part()),
+            lambda: reduction("sum"),
+        ]
+        scalar_forms = [
+            lambda: b.power(
+                part(), b.num(fmpq(self.pick([-2, -1, 1, 2, 3]), self.pick([1, 2, 3])))
+            ),
+            lambda: b.power(part(), self.pick(leaves)),
+            lambda: b.make(self.pick(["exp", "log", "abs", "floor"]), part()),
+            lambda: b.make("exp", b.mul(self.real(), b.make("log", part()))),
+            lambda: b.make(self.pick(["max", "min"]), part(), part()),
+            lambda: b.inner(part(PLANE), part(PLANE)),
+            lambda: b.norm(part(PLANE)),
+            lambda: reduction("prod"),
+        ]
+        return self.pick(forms if sort == PLANE else forms + scalar_forms)()

@@ -1,0 +1,201 @@
+"""The facts and the normal form are trusted, so they are tried here in random models."""
+
+from contextlib import suppress
+from functools import cache
+from random import Random
+
+import pytest
+from random_models import VARIABLES, Draw, bound_over, close, value
+
+from symverify.kernel.normal import normalised
+from symverify.terms import build as b
+from symverify.terms.core import INTEGER, REAL, SortError, TooLarge
+from symverify.theory import AXIOMS
+
+INSTANCES = 200
+ENOUGH = 5  # distinct instances whose premises hold
+
+# A fact's arguments, each named by the method of `Draw` that makes it.
+ARGUMENTS = {
+    # calculus
+    "differentiate": "any_function point",
+    "gradient_within": "slope x f set",
+    "nondecreasing": "f",
+    "increasing": "f",
+    "infimum_at_limit": "f end",
+    "first_order_optimality": "slope x f point",
+    "stationary": "slope x f",
+    # convexity
+    "by_chords": "modulus f",
+    "by_curvature": "modulus f",
+    "convex_domain": "modulus f",
+    "smaller_modulus": "modulus f real",
+    "convex_within": "modulus f set",
+    "convex_plus": "modulus f modulus function",
+    "convex_scaled": "modulus f real",
+    "convex_summed": "sequence summed",
+    "convex_maximum": "modulus largest",
+    "convex_after_affine": "outer affine",
+    "chord": "modulus f weight point rest point",
+    "jensen": "modulus f weights points",
+    "subgradient_means": "slope x f",
+    "is_subgradient": "slope x f",
+    "minimiser_subgradient": "x f",
+    "above_tangent": "modulus tangent point",
+    # extrema
+    "max_above": "maximum option",
+    "max_is": "maximum option",
+    "max_cases": "maximum",
+    "greatest_lower_bound": "f real",
+    "least_value": "f real",
+    "lower_bound": "f",
+    "finite_minimum": "sequence",
+    "minimiser_means": "x f",
+    "is_minimiser": "x f",
+    # logarithm
+    "exp_positive": "real",
+    "log_of_exp": "real",
+    "log_of_product": "real size size",
+    "log_of_power": "real real",
+    "power_as_exp": "real real",
+    "exp_tangent": "real",
+    "log_tangent": "real real",
+    "exp_increasing": "relation",
+    "log_increasing": "relation",
+    # order
+    "excluded_middle": "formula",
+    "antisymmetry": "real real",
+    "distinct": "real real",
+    "square_nonnegative": "vector",
+    "square_positive": "vector vector",
+    "square_vanishes": "vector vector",
+    "reciprocal": "real",
+    "compare_squares": "relation",
+    "is_integer": "real integer",
+    "discrete": "integer integer",
+    "floor_bounds": "real",
+    "induction": "claim",
+    # powers
+    "power_nonnegative": "real real",
+    "power_positive": "real real",
+    "root_is": "size degree real",
+    "power_of_sum": "real real real",
+    "power_of_product": "real real real",
+    "larger_base": "real real real",
+    "larger_exponent": "real real real",
+    "smaller_exponent": "size size real",
+    "factorial_step": "integer",
+    "factorial_positive": "integer",
+    # projection
+    "projection_inside": "vector domain",
+    "projection_obtuse": "vector domain point",
+    # sets
+    "plainly_convex": "domain",
+    "plainly_closed": "domain",
+    "plainly_nonempty": "domain",
+    "inhabited": "domain point",
+    "mixture_inside": "domain weight point rest point",
+    "average_inside": "domain weights points",
+    # smoothness
+    "lipschitz_bound": "size f point point",
+    "is_lipschitz": "size f",
+    "lipschitz_by_derivative": "size f",
+    "slope_bounded": "size tangent",
+    "lipschitz_nonnegative": "real f",
+    "smooth_means": "size slopes f",
+    "is_smooth": "size slopes f",
+    "descent": "size slopes f point point",
+    "cocoercive": "modulus size slopes f point point",
+    # sums
+    "empty_range": "total",
+    "split_range": "total integer",
+    "shift_index": "total integer",
+    "reflect_index": "total integer",
+    "telescope": "sequence",
+    "exchange_sums": "double_sum",
+    "termwise": "total",
+    "termwise_strict": "total",
+    "single_term": "sum integer",
+    "log_of_prod": "prod",
+    "larger_factors": "prod prod",
+    "product_below_exp": "prod",
+    "triangle_sum": "sum",
+    "cauchy_schwarz_sum": "sum sum sum",
+    # vectors
+    "norm_nonnegative": "vector",
+    "norm_is": "vector real",
+    "cauchy_schwarz": "vector vector",
+    "cauchy_schwarz_squared": "vector vector",
+    "triangle": "vector vector vector",
+}
+
+
+@cache
+def instances(name):
+    """Distinct instances of a fact, as premises and conclusion."""
+    random, statements = Random(name), []
+    for _ in range(20 * INSTANCES):
+        with suppress(SortError):  # a fact refuses terms that are not of its form
+            statements.append(AXIOMS[name].statement(*Draw(random).terms(ARGUMENTS[name])))
+        if len(statements) == INSTANCES:
+            break
+    return [s.args if s.op == "implies" else (b.TRUE, s) for s in dict.fromkeys(statements)]
+
+
+def test_every_fact_has_a_generator():
+    assert ARGUMENTS.keys() == AXIOMS.keys()
+
+
+@pytest.mark.parametrize("name", ARGUMENTS)
+def test_fact_holds_where_its_premises_do(name):
+    applicable = [instance for instance in instances(name) if value(instance[0])]
+    assert [instance for instance in applicable if not value(instance[1])] == []
+    assert len(applicable) >= ENOUGH
+
+
+@pytest.mark.parametrize("name", ARGUMENTS)
+def test_fact_fails_without_its_premises(name):
+    """Otherwise the models are too tame to show that a condition has been lost."""
+    guarded = [conclusion for premises, conclusion in instances(name) if premises is not b.TRUE]
+    assert not guarded or not all(map(value, guarded))
+
+
+def compare_with_normal_form(term):
+    """Whether the two agree, or None where the normal form's conditions fail."""
+    poly, conditions = normalised(term)
+    if not all(map(value, conditions)):
+        return None
+    return all(close(value(term), value(p.term(term.sort)), 1e-6) for p in (poly, poly.cancelled()))
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_normal_form_keeps_the_value(seed):
+    random, outcomes = Random(seed), {}
+    for _ in range(400):
+        draw = Draw(random)
+        term = draw.expression(4, draw.sort)
+        with suppress(TooLarge, OverflowError):
+            outcomes[term] = compare_with_normal_form(term)
+    assert [term for term, agrees in outcomes.items() if agrees is False] == []
+    assert list(outcomes.values()).count(True) >= 150
+
+
+def both_orders(p, q):
+    return b.div(b.ONE, b.add(b.mul(p, q), b.mul(q, p), b.ONE))
+
+
+def test_normal_form_orders_atoms_whose_numbers_hash_alike():
+    """In Python hash(-1) == hash(-2), and a monomial's order of atoms must not tie."""
+    x = b.add(VARIABLES[REAL][-1], VARIABLES[REAL][-2])
+    roots = (b.power(b.add(x, b.num(c)), b.HALF) for c in (-1, -2))
+    assert compare_with_normal_form(both_orders(*roots))
+
+
+def test_normal_form_orders_bound_variables_of_different_sorts():
+    """Opened binders share a name, so only the sort tells their variables apart."""
+
+    def body(x):
+        indices = b.integers(b.ONE, VARIABLES[INTEGER][-1])
+        return b.make("sum", bound_over(indices, lambda k: both_orders(x, k), "k"))
+
+    assert compare_with_normal_form(b.make("inf", bound_over(b.interval(b.ONE, b.TWO), body)))
