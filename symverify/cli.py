@@ -12,6 +12,7 @@ from rich.console import Console
 from rich.text import Text
 
 from symverify import pipeline
+from symverify.checker import DIGITS
 from symverify.kernel.evaluate import MAX_DIGITS
 from symverify.report import terminal
 from symverify.report.model import Report
@@ -32,7 +33,7 @@ def main() -> None:
 @click.option(
     "--digits",
     type=click.IntRange(1, MAX_DIGITS),
-    default=pipeline.DIGITS,
+    default=DIGITS,
     show_default=True,
     help="Significant digits for the values of worked examples.",
 )

@@ -7,7 +7,8 @@ integers, the indices at which the model lists entries are taken one by one firs
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from functools import reduce
 from typing import Any
 
@@ -73,6 +74,8 @@ def _bare(term: Term) -> Term:
 
 
 class Evaluator:
+    most_terms = MAX_TERMS
+
     def __init__(self, model: Model) -> None:
         self.model = model
         self.bound: dict[Term, Any] = {}
@@ -201,7 +204,7 @@ class Evaluator:
     def _count(self, low: Any, high: Any) -> list[Any]:
         confirmed(isinstance(low, fmpq) and isinstance(high, fmpq))
         self.terms += max(0, int(high.p - low.p))
-        if self.terms > MAX_TERMS:
+        if self.terms > self.most_terms:
             raise TooLarge("a sum has too many terms")
         return [fmpq(k) for k in range(int(low.p), int(high.p) + 1)]
 
@@ -253,6 +256,8 @@ class Evaluator:
         return (value if high is None else -N.maximum(-value, -high),)
 
     def _compare(self, formula: Term) -> bool:
+        with suppress(Unsure):  # an undefined side settles it, even if the other has no value yet
+            self.value(formula.args[1])
         left, right = (coordinates(self.value(arg)) for arg in formula.args)
         if formula.args[0] is formula.args[1]:
             return formula.op != "lt"
@@ -268,6 +273,10 @@ class Evaluator:
 
     def _holds(self, formula: Term) -> bool:
         args = formula.args
+        if formula.op in ("or", "not"):
+            # An answer that skips a part could pass off an undefined hypothesis as true.
+            for part in args if formula.op == "or" or args[0].op != "and" else args[0].args:
+                self.value(part)
         match formula.op:
             case "le" | "lt" | "eq" if args[0].sort.is_value:
                 return self._compare(formula)
@@ -276,7 +285,7 @@ class Evaluator:
             case "and":
                 return _all(self.value, args)
             case "or":
-                return not _all(lambda option: not self.value(option), args)
+                return any(map(self.value, args))
             case "implies":
                 return not self.value(args[0]) or self.value(args[1])
             case "in" if _bare(args[1]).op == "var":
@@ -383,7 +392,7 @@ def _is_wide(point: Any) -> bool:
     return any(isinstance(x, Span) for x in coordinates(point))
 
 
-def _all(test: Any, items: Any) -> bool:
+def _all(test: Callable[[Any], Any], items: Iterable[Any]) -> bool:
     """False if the test fails on some item, even when it is unsure of others."""
     unsure = False
     for item in items:

@@ -29,7 +29,7 @@ def assumption(hypothesis: Term) -> Term:
     To hold, it must be defined. But an inexact guard is only a sufficient condition, such as the
     one under which a formula for a derivative is right, so it has to be shown first.
     """
-    return b.implies(_inexact(hypothesis), b.both(defined(hypothesis), plain(hypothesis)))
+    return b.implies(inexact(hypothesis), b.both(defined(hypothesis), plain(hypothesis)))
 
 
 @memoised
@@ -90,9 +90,10 @@ def defined(term: Term) -> Term:
 
 
 @memoised
-def _inexact(term: Term) -> Term:
+def inexact(term: Term) -> Term:
+    """The conditions under which the plain term is what the written one means."""
     own = term.args[1] if term.op == "guard" and not term.data else b.TRUE
-    return b.both(_within(term, _inexact), plain(own))
+    return b.both(_within(term, inexact), plain(own))
 
 
 def _within(term: Term, condition: Callable[[Term], Term]) -> Term:

@@ -7,7 +7,7 @@ uses the normal form adds that form's conditions to the assumptions.
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -41,17 +41,23 @@ RULES: dict[str, Callable[..., Sequent]] = {}
 
 
 def _leaves(value: Any) -> Iterator[Any]:
-    if isinstance(value, tuple | list):
+    if isinstance(value, tuple):
         for item in value:
             yield from _leaves(item)
     else:
+        _require(isinstance(value, Theorem | Term | str | int), "an argument is not plain data")
         yield value
+
+
+def _frozen(value: Any) -> Any:
+    return tuple(map(_frozen, value)) if isinstance(value, tuple | list) else value
 
 
 def rule(function: Callable[..., Sequent]) -> Callable[..., Theorem]:
     RULES[function.__name__] = function
 
     def infer(*arguments: Any) -> Theorem:
+        arguments = _frozen(arguments)
         assumptions, statement = function(*arguments)
         _require(statement.sort == FORMULA and not statement.loose, "not a whole statement")
         return Theorem(frozenset(assumptions), statement, function.__name__, arguments)
@@ -167,8 +173,9 @@ def specialise(theorem: Theorem, point: Term) -> Sequent:
 
 
 @rule
-def rename(theorem: Theorem, table: Mapping[Term, Term]) -> Sequent:
+def rename(theorem: Theorem, pairs: Sequence[tuple[Term, Term]]) -> Sequent:
     """What holds for all values of some variables, sets and functions holds for any instance."""
+    table = dict(pairs)
     for old, new in table.items():
         if old.sort.kind == "symbol":
             shapes = [[d.sort for d in s.sort.domains] + [s.sort.element] for s in (old, new)]

@@ -10,7 +10,7 @@ from weakref import WeakSet
 from flint import fmpq
 
 from symverify.kernel.evaluate import decide
-from symverify.kernel.meaning import assumption, obligation, particular, plain
+from symverify.kernel.meaning import assumption, inexact, obligation, particular, plain
 from symverify.kernel.model import Bowl, Box, Model, Table
 from symverify.kernel.rules import RULES, Rejected, Theorem
 from symverify.terms.build import negation
@@ -73,7 +73,10 @@ def judge_counterexample(
         if all(decide(formula, model, digits) is True for formula in proof.assumptions):
             shown.add(proof.statement)
     conditions, instance = particular(claim)
-    if decide(instance, model, digits) in (True, None) and negation(plain(instance)) not in shown:
+    is_denied = (
+        negation(plain(instance)) in shown and decide(inexact(instance), model, digits) is True
+    )
+    if decide(instance, model, digits) in (True, None) and not is_denied:
         return Status.UNKNOWN
     for formula in (*hypotheses, *conditions):
         if decide(formula, model, digits) is not True and obligation(formula) not in shown:

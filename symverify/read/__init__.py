@@ -11,6 +11,7 @@ sentences   words and formulas grouped into sentences
 phrases     quantifiers and properties, as prose states them
 declare     what a hypothesis introduces
 hypotheses  sentences that open with Let, Assume, ...
-claims      sentences that conclude something
+claims      meanings    notations and properties as terms; the SymPy face shares them
+    sentences that conclude something
 reader      sections, theorems and proofs
 """

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from symverify.document import Unread
-from symverify.read import names
+from symverify.read import meanings, names
 from symverify.read.scope import Defined
 from symverify.read.syntax import Node, cover
 from symverify.terms import build as b
@@ -127,7 +127,7 @@ def _domain(
     if relations == [r"\ne"]:
         whole = inferred(reader, name, uses, integer, statement.chain)
         variable = reader.scope.new(name, whole.sort.inner)
-        other = reader.matching(reader.term(operands[1]), variable)
+        other = meanings.matching(reader.term(operands[1]), variable)
         return b.make("setof", lam(variable, whole, b.ne(variable, other), keep_name=True)), True
     if not (set(relations) <= set(_ASCENDING) or set(relations) <= set(_DESCENDING)):
         raise Unread("this relation does not give a range", statement.chain.links[0].place)

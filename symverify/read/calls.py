@@ -10,7 +10,7 @@ from flint import fmpq
 
 from symverify.document import Unread
 from symverify.kernel.normal import normal
-from symverify.read import binders, names
+from symverify.read import binders, meanings, names
 from symverify.read.scope import Broken, Defined
 from symverify.read.syntax import MATRICES, RANDOMNESS, Node, cover
 from symverify.terms import binding
@@ -71,14 +71,16 @@ def apply(callee: Callee, args: Sequence[Term], *, guarded: bool = True) -> Term
     return b.guard(value, condition, exact=exact) if guarded else value
 
 
-def section(reader: Elaborator, callee: Callee, args: Sequence[Term], place: int) -> Term:
+def section(callee: Callee, args: Sequence[Term], place: int) -> Term:
     """The callee as a function of one argument, with the others fixed."""
     domain = domains(callee)[place]
     if isinstance(callee, Defined):
         domain = binding.replace(domain, dict(zip(callee.parameters, args, strict=True)))
         if callee.parameters[place] in callee.condition.free:
             raise SortError(f"the domain of {callee.name} must be given as a set")
-    variable = reader.scope.new("x", domain.sort.inner)
+    variable = binding.fresh(
+        domain.sort.inner, domain, apply(callee, args, guarded=False), name="x"
+    )
     body = apply(callee, [*args[:place], variable, *args[place + 1 :]], guarded=False)
     return binding.lam(variable, domain, body)
 
@@ -132,9 +134,7 @@ def named(reader: Elaborator, node: Node, factors: list[Node]) -> tuple[Term, No
             raise Unread(f"{node.text} is not a function", cover(node, factors[0]))
         return callee, rest
     if rest.primes and rest.kind == "call":
-        return _derivative(reader, callee, args, indices(callee), rest.primes), replace(
-            rest, primes=0
-        )
+        return derivative(callee, args, indices(callee), rest.primes), replace(rest, primes=0)
     if isinstance(callee, Term) and len(args) == 1 and (callee, args[0]) in reader.scope.entries:
         return reader.scope.entries[callee, args[0]], rest
     return apply(callee, args), rest
@@ -146,7 +146,7 @@ def _gradient(reader: Elaborator, nabla: Node, factors: list[Node]) -> tuple[Ter
     if not factors or factors[0].kind != "name":
         raise Unread("\\nabla must stand before a function's name", nabla.place)
     callee, args, rest = call_parts(reader, factors.pop(0), factors)
-    return _derivative(reader, callee, args, varied(callee, nabla, rest), 1), rest
+    return derivative(callee, args, varied(callee, nabla, rest), 1), rest
 
 
 def varied(callee: Callee, operator: Node, call: Node) -> int:
@@ -162,16 +162,13 @@ def varied(callee: Callee, operator: Node, call: Node) -> int:
     return indices(callee) + (heads.index(label or "") if len(heads) > 1 else 0)
 
 
-def _derivative(
-    reader: Elaborator, callee: Callee, args: list[Term], place: int, order: int
-) -> Term:
+def derivative(callee: Callee, args: list[Term], place: int, order: int) -> Term:
     call = apply(callee, args, guarded=False)
     args = list(call.args[1:])
     if order > 1 and not args[place].sort.is_scalar:
         raise SortError(f"a Hessian is a matrix, and {MATRICES}")
     if isinstance(callee, Defined):
-        slope, valid = calculus.derivative(section(reader, callee, args, place), order)
-        value = b.guard(binding.at(slope, args[place]), binding.at(valid, args[place]), exact=False)
+        value = meanings.derivative_at(section(callee, args, place), args[place], order)
         # Guarding by the call keeps the derivative undefined wherever the function is.
         value = b.guard(value, b.eq(call, call))
         text = "grad " + callee.name if not value.sort.is_scalar else callee.name + "'" * order

@@ -122,6 +122,8 @@ class Declarer:
             raise Unread("expected a set, or a product of sets", source.place)
         domains = tuple(self.set(part[0]) for part in parts)
         values = self.set(target)
+        if any(binder.variable in domain.free for binder in self.frame.bound for domain in domains):
+            raise Unread("a domain that depends on the index is not supported", source.place)
         for subject in statement.subjects:
             name = self.name_of(subject)
             if name is None:

@@ -6,10 +6,8 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 
-from flint import fmpq, fmpz
-
 from symverify.document import Place, Role, Unread
-from symverify.read import binders, calls, names
+from symverify.read import binders, calls, meanings, names
 from symverify.read.scope import Scope
 from symverify.read.syntax import BIG, MATRICES, Node, cover
 from symverify.terms import build as b
@@ -30,11 +28,6 @@ def typed(place: Place) -> Iterator[None]:
         raise Unread(f"type error: {error}", place) from None
 
 
-def decimal(text: str) -> fmpq:
-    whole, _, fraction = text.partition(".")
-    return fmpq(fmpz(whole + fraction), fmpz(10) ** len(fraction))
-
-
 class Elaborator:
     def __init__(self, scope: Scope, guess: Sort | None = None) -> None:
         self.scope = scope
@@ -43,10 +36,6 @@ class Elaborator:
     def inner(self) -> Elaborator:
         """For reading under a binder: names bound there are gone afterwards."""
         return Elaborator(replace(self.scope, names=dict(self.scope.names)), self.guess)
-
-    def matching(self, term: Term, other: Term) -> Term:
-        """`term`, with 0 read as the zero vector beside a vector."""
-        return b.zero(other.sort) if term is b.ZERO and other.sort.kind == "vector" else term
 
     def term(self, node: Node) -> Term:
         if node.kind in ("list", "chain") and len(node.args) == 1:
@@ -66,7 +55,7 @@ class Elaborator:
                 parts.append(b.neg(value) if term.text == "-" else value)
         vector = next((part for part in parts if not part.sort.is_scalar), b.ZERO)
         with typed(place):
-            return b.add(*(self.matching(part, vector) for part in parts))
+            return b.add(*(meanings.matching(part, vector) for part in parts))
 
     def product(self, factors: list[Node], later: list[Node]) -> Term:
         """Consume the factors, and those of the `later` terms that a big operator runs on to."""
@@ -158,7 +147,7 @@ class Elaborator:
 
     def _enclosed(self, node: Node) -> tuple[Term, Node]:
         if node.kind == "number":
-            return b.num(decimal(node.text)), node
+            return b.num(meanings.decimal_and_unit(node.text)[0]), node
         if node.kind == "frac" and any(
             n.factors[:1] and n.factors[0].text == "partial" for n in node.args
         ):
@@ -177,9 +166,7 @@ class Elaborator:
             case "frac", _, _:
                 return b.div(*args), node
             case "binom", _, _:
-                n, k, rest = (b.make("factorial", x) for x in (*args, b.sub(*args)))
-                inside = b.both(b.le(b.ZERO, args[1]), b.le(args[1], args[0]))
-                return b.guard(b.div(n, b.mul(k, rest)), inside, exact=False), node
+                return meanings.binomial(*args), node
             case "factorial", _, _:
                 return b.make("factorial", args[0]), node
             case "root", _, 1:
@@ -196,11 +183,11 @@ class Elaborator:
                     raise Unread("only the Euclidean norm is supported", node.sub.place)
                 return b.norm(args[0]), replace(node, sub=None)
             case "group", r"\langle\rangle", 2:
-                return b.inner(self.matching(*args), self.matching(*args[::-1])), node
+                return b.inner(meanings.matching(*args), meanings.matching(*args[::-1])), node
             case "group", r"\lfloor\rfloor", 1:
                 return b.make("floor", args[0]), node
             case "group", r"\lceil\rceil", 1:
-                return b.neg(b.make("floor", b.neg(args[0]))), node
+                return meanings.ceiling(args[0]), node
             case "group", "()" | "[]" | "{}" | r"\{\}", 1:
                 return args[0], node
         raise Unread("expected one term in these brackets", node.place)

@@ -8,17 +8,15 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from symverify.document import Place, Unread
-from symverify.read import binders, calls, names, relations
+from symverify.read import binders, calls, meanings, names, relations
 from symverify.read.binders import Binder
 from symverify.read.elaborate import Elaborator, typed
 from symverify.read.scope import Scope
 from symverify.read.sentences import Item, span
 from symverify.read.syntax import RANDOMNESS, Node
 from symverify.terms import build as b
-from symverify.terms.binding import at, forall, lam, opened
-from symverify.terms.core import REAL, SortError, Term
-from symverify.theory import calculus
-from symverify.theory.domains import negated
+from symverify.terms.binding import forall, lam
+from symverify.terms.core import SortError, Term
 
 
 def outline(items: Sequence[Item]) -> str:
@@ -319,12 +317,12 @@ def _of_function(
         raise SortError("the function does not have that many arguments")
     others = [reader.scope.new("z", domain.sort.inner) for domain in domains[len(indices) :]]
     args = [*indices, *others]
-    function = calls.section(reader, callee, args, place)
+    function = calls.section(callee, args, place)
     if about.domain is not None:
         function = lam(
             args[place], reader.set(about.domain.read().chain), calls.apply(callee, args)
         )
-    formula = function_property(name, constant, function)
+    formula = meanings.function_property(name, constant, function)
     for position in reversed(range(len(indices), len(args))):
         formula = (
             formula if position == place else forall(args[position], domains[position], formula)
@@ -335,46 +333,3 @@ def _of_function(
         if domain.op != "space"
     ]
     return b.guard(formula, b.both(*inside))
-
-
-def function_property(name: str, constant: Term | None, f: Term) -> Term:
-    domain = f.args[0]
-    x, body = opened(f, *[constant] if constant else [])
-    match name:
-        case "convex" | "strongly convex":
-            return b.make("convex", constant or b.ZERO, f)
-        case "concave" | "strongly concave":
-            return b.make("convex", constant or b.ZERO, negated(f))
-        case "lipschitz" if constant is not None:
-            return b.make("lipschitz", constant, f)
-        case "positive" | "nonnegative":
-            return forall(x, domain, b.make("lt" if name == "positive" else "le", b.ZERO, body))
-        case "nondecreasing" | "nonincreasing" | "strictly increasing" | "strictly decreasing":
-            y, other = opened(f, x)
-            op = "lt" if "strictly" in name else "le"
-            sides = (
-                (body, other) if name in ("nondecreasing", "strictly increasing") else (other, body)
-            )
-            return forall(
-                x, domain, forall(y, domain, b.implies(b.make(op, x, y), b.make(op, *sides)))
-            )
-        case "differentiable" | "twice differentiable" | "smooth":
-            slope = _slope(f)
-            if constant is not None:
-                return b.make("smooth", constant, slope, f)
-            once = forall(x, domain, b.make("gradient", at(slope, x), x, f))
-            if name == "differentiable" or x.sort != REAL:
-                return once
-            return b.both(once, function_property("differentiable", None, slope))
-    raise SortError(f"a function cannot be {name}")
-
-
-def _slope(f: Term) -> Term:
-    """The gradient of a declared function, or the formula for that of a defined one."""
-    x, body = opened(f)
-    while body.op == "guard":
-        body = body.args[0]
-    if body.op == "app":
-        return lam(x, f.args[0], calculus.partial(body, body.args.index(x) - 1)[0])
-    slope, valid = calculus.derivative(f)
-    return lam(x, f.args[0], b.guard(at(slope, x), at(valid, x), exact=False))

@@ -7,14 +7,14 @@ from typing import NamedTuple
 from flint import fmpq
 
 from symverify.document import Unread
-from symverify.read import calls
+from symverify.read import calls, meanings
 from symverify.read.binders import Statement
-from symverify.read.elaborate import Elaborator, decimal, typed
+from symverify.read.elaborate import Elaborator, typed
 from symverify.read.syntax import MATRICES, RANDOMNESS, Node, cover
 from symverify.read.tokens import Token
 from symverify.terms import build as b
 from symverify.terms.binding import forall, lam
-from symverify.terms.core import SortError, Term
+from symverify.terms.core import Term
 from symverify.theory.domains import negated
 
 _ORDER = {r"\le": "<=", "<": "<", r"\ge": ">=", ">": ">", "=": "=", ":=": "=", r"\ne": "!="}
@@ -28,19 +28,12 @@ class Relation(NamedTuple):
     sides: tuple[Term, Term] | None
 
 
-def compare(sign: str, left: Term, right: Term) -> Term:
-    if sign in ("=", "!="):
-        return b.eq(left, right) if sign == "=" else b.ne(left, right)
-    op = "le" if "=" in sign else "lt"
-    return b.make(op, left, right) if "<" in sign else b.make(op, right, left)
-
-
 def relation(reader: Elaborator, left: Node, link: Token, right: Node) -> Relation:
     with typed(cover(left, right)):
         if link.text in _ORDER and not is_special_set(right):
             x, y = reader.term(left), reader.term(right)
-            x, y, sign = reader.matching(x, y), reader.matching(y, x), _ORDER[link.text]
-            return Relation(compare(sign, x, y), sign, (x, y))
+            x, y, sign = meanings.matching(x, y), meanings.matching(y, x), _ORDER[link.text]
+            return Relation(meanings.compare(sign, x, y), sign, (x, y))
         if link.text == r"\approx":
             return _approximation(reader, left, right)
         if link.text in (r"\in", r"\notin"):
@@ -88,7 +81,7 @@ def special_set(reader: Elaborator, node: Node) -> tuple[Term, Term | None, Term
         at = calls.varied(callee, operator, rest)
         args = list(calls.apply(callee, args, guarded=False).args[1:])
         return (
-            calls.section(reader, callee, args, at),
+            calls.section(callee, args, at),
             args[at],
             calls.inside_domain(callee, args, args[at]),
         )
@@ -135,16 +128,8 @@ def _written_decimal(node: Node) -> tuple[fmpq, fmpq] | None:
         ):
             return None
         factor *= fmpq(10) ** (int(parts[-1].text) * (-1 if parts[0].text == "-" else 1))
-    return decimal(digits.text) * factor, abs(factor) / 10 ** len(digits.text.partition(".")[2])
-
-
-def rounds_to(x: Term, value: fmpq, unit: fmpq) -> Term:
-    """That `value` is x rounded, or cut off, to a multiple of `unit`."""
-    if not x.sort.is_scalar:
-        raise SortError("only a scalar can be approximated by a decimal")
-    low = b.le(b.num(value - unit / 2), x) if value > 0 else b.lt(b.num(value - unit), x)
-    high = b.le(x, b.num(value + unit / 2)) if value < 0 else b.lt(x, b.num(value + unit))
-    return b.make("and", low, high)
+    value, unit = meanings.decimal_and_unit(digits.text)
+    return value * factor, unit * abs(factor)
 
 
 def _approximation(reader: Elaborator, left: Node, right: Node) -> Relation:
@@ -155,4 +140,4 @@ def _approximation(reader: Elaborator, left: Node, right: Node) -> Relation:
         raise Unread("\\approx needs a decimal on one side", cover(left, right))
     exact, (value, unit) = max(options, key=lambda option: option[1][1])
     sides = reader.term(left), reader.term(right)
-    return Relation(rounds_to(reader.term(exact), value, unit), "~", sides)
+    return Relation(meanings.rounds_to(reader.term(exact), value, unit), "~", sides)

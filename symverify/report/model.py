@@ -12,10 +12,10 @@ from symverify.kernel.verdict import Status
 from symverify.terms.core import Term
 
 
-def _sympy(term: Term | None) -> Any:
+def _sympy(term: Term | None, originals: dict[Term, Any]) -> Any:
     from symverify.symbolic.to_sympy import to_sympy
 
-    return None if term is None else to_sympy(term)
+    return None if term is None else to_sympy(term, originals)
 
 
 @dataclass
@@ -34,7 +34,7 @@ class Step:
     status: Status
     statement: str = ""  # as it was read
     reason: str = ""  # why it holds, or why there is no verdict
-    line: int = 0  # of the relation sign; 0 for a step that is not from a file
+    line: int = 0  # of the relation sign, or the step's number in a Derivation
     column: int = 0
     seconds: float = 0.0
     relation: str = ""
@@ -45,14 +45,16 @@ class Step:
     place: Place = field(default=NOWHERE, repr=False)
     sides: tuple[Term, Term] | None = field(default=None, repr=False)
 
+    originals: dict[Term, Any] = field(default_factory=dict, repr=False)  # SymPy's own symbols
+
     @property
     def lhs(self) -> Any:
         """The left side as a SymPy expression; None if the step is not a relation."""
-        return _sympy(self.sides and self.sides[0])
+        return _sympy(self.sides and self.sides[0], self.originals)
 
     @property
     def rhs(self) -> Any:
-        return _sympy(self.sides and self.sides[1])
+        return _sympy(self.sides and self.sides[1], self.originals)
 
     def __bool__(self) -> bool:
         return self.status == Status.PROVED

@@ -216,7 +216,20 @@ _RULES: dict[str, Callable[[Args, Any], Sort]] = {
 }
 
 
+_ARITY = {
+    **dict.fromkeys(("neg", "exp", "log", "abs", "floor", "factorial", "norm", "derivative"), 1),
+    **dict.fromkeys(("sum", "prod", "inf", "sup", "setof", "integer", "not", "forall"), 1),
+    **dict.fromkeys(("has_inf", "has_min", "convex_set", "closed_set", "nonempty"), 1),
+    **dict.fromkeys(("div", "pow", "inner", "project", "lam", "guard", "interval", "range"), 2),
+    **dict.fromkeys(("le", "lt", "eq", "in", "implies", "convex", "lipschitz", "minimiser"), 2),
+    **dict.fromkeys(("smooth", "subgradient", "gradient"), 3),
+}
+"""Any other operator takes one argument or more; "and" and "or" may take none."""
+
+
 def make(op: str, *args: Term, data: Any = None) -> Term:
+    if len(args) != _ARITY.get(op, len(args)) or not (args or op in ("and", "or")):
+        raise SortError(f"'{op}' cannot take {len(args)} arguments")
     if data == SORTED:
         args = tuple(sorted(args, key=order))
     return intern(op, args, data, _RULES[op](args, data))

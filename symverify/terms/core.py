@@ -9,6 +9,7 @@ from __future__ import annotations
 import zlib
 from collections.abc import Callable, Iterator
 from functools import wraps
+from itertools import count
 from typing import Any, NamedTuple, TypeVar
 from weakref import WeakValueDictionary
 
@@ -64,14 +65,26 @@ SORTED = "sorted"
 class Term:
     """An operator applied to arguments. Make terms with `symverify.terms.build`."""
 
-    __slots__ = ("__weakref__", "args", "data", "free", "key", "loose", "memo", "op", "sort")
+    __slots__ = (
+        "__weakref__",
+        "args",
+        "data",
+        "digest",
+        "free",
+        "key",
+        "loose",
+        "memo",
+        "op",
+        "sort",
+    )
     op: str
     args: tuple[Term, ...]
     data: Any
     sort: Sort
     free: frozenset[Term]
     loose: int  # how many enclosing binders the term reaches out to
-    key: int  # a structural hash, the same in every run, for canonical orders
+    digest: int  # a structural hash, the same in every run
+    key: int  # for canonical orders: the digest, with ties broken so that no two terms share one
     memo: dict[Any, Any]
 
     def __repr__(self) -> str:
@@ -81,6 +94,8 @@ class Term:
 
 
 _interned: WeakValueDictionary[tuple[Any, ...], Term] = WeakValueDictionary()
+_serials = count()
+_PRIME = 2**31 - 1
 _CLOSED: frozenset[Term] = frozenset()
 
 
@@ -103,8 +118,9 @@ def intern(op: str, args: tuple[Term, ...], data: Any, sort: Sort) -> Term:
     elif op == "lam":
         loose = max(args[0].loose, args[1].loose - 1)
     term.free, term.loose = free, loose
-    label = hash(identity) if op == "num" else zlib.crc32(f"{op}{data}".encode())
-    term.key = hash((label, *(arg.key for arg in args)))
+    label = f"{op}{sort.kind}{(data.p % _PRIME, data.q % _PRIME) if op == 'num' else data}"
+    term.digest = hash((zlib.crc32(label.encode()), *[arg.digest for arg in args]))
+    term.key = (term.digest << 48) + next(_serials)
     return _interned.setdefault(identity, term)
 
 

@@ -12,6 +12,7 @@ from functools import reduce
 from symverify.terms import build as b
 from symverify.terms.binding import at, bind, forall, fresh, lam, member, opened
 from symverify.terms.core import INTEGER, REAL, SortError, Term, subterms
+from symverify.theory.domains import power_defined
 from symverify.theory.registry import domain_of, every, fact, given, require
 
 
@@ -54,6 +55,7 @@ class _Chain:
             case "mul" | "inner":
                 return b.add(*(self._factor(term, k, weight) for k in range(len(args))))
             case "div":
+                self.conditions += b.conjuncts(power_defined(args[1], b.num(-1)))
                 return self.pull(b.mul(args[0], b.power(args[1], -1)), weight)
             case "pow":
                 return self._power(term, weight)

@@ -109,6 +109,24 @@ def log_of_prod(total: Term) -> Term:
     return given(_signed(total, "lt"), then=b.eq(b.make("log", total), bind("sum", *logs)))
 
 
+@fact("comparing factors")
+def larger_factors(small: Term, large: Term) -> Term:
+    (f, _, _), (g, _, _) = _parts(small), _parts(large)
+    require(small.op == large.op == "prod" and domain_of(f) is domain_of(g))
+    ordered = every(domain_of(f), lambda k: b.le(at(f, k), at(g, k)), f, g)
+    return given(_signed(small, "le"), ordered, then=b.le(small, large))
+
+
+@fact("1 + x <= exp(x) in each factor")
+def product_below_exp(total: Term) -> Term:
+    function, _, _ = _parts(total)
+    require(total.op == "prod")
+    excess = bind(
+        "sum", *over(domain_of(function), lambda k: b.sub(at(function, k), b.ONE), function)
+    )
+    return given(_signed(total, "le"), then=b.le(total, b.make("exp", excess)))
+
+
 @fact("the triangle inequality")
 def triangle_sum(total: Term) -> Term:
     function, _, _ = _parts(total)

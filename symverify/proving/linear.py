@@ -1,0 +1,324 @@
+"""Proves a relation as a combination of facts, their products, and squares.
+
+The negated goal joins the facts, and the search is for a sum that is both zero and positive. Each
+stage adds facts or columns to those of the one before, so that the simplest proof is found first.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import combinations_with_replacement
+
+from symverify.kernel import polynomial as P
+from symverify.kernel import rules
+from symverify.kernel.normal import dot
+from symverify.kernel.polynomial import Poly
+from symverify.kernel.rules import Theorem
+from symverify.proving import (
+    classes,
+    extremes,
+    lemmas,
+    norms,
+    samples,
+    semidefinite,
+    signs,
+    squares,
+    summation,
+)
+from symverify.proving.algebra import collect, monomial, solve
+from symverify.proving.certificate import Column, Problem, Undecided
+from symverify.proving.context import FAILURES, Context, Effort, Stuck, attempt
+from symverify.proving.gather import Pool
+from symverify.proving.samples import Style
+from symverify.proving.simplify import simplify
+from symverify.terms import build as b
+from symverify.terms.core import Term
+from symverify.theory import order
+
+MAX_FACTORS = 16  # facts whose pairwise products are tried
+PLAIN, SQUARES, PRODUCTS, SEMIDEFINITE = range(4)
+
+
+def prove_inequality(
+    context: Context, goal: Term, effort: Effort, about: Sequence[Term] = ()
+) -> Theorem:
+    """`goal` is an inequality, or "false"; then `about` are the relations to start from."""
+    relations = about or (
+        [goal]
+        if goal is not b.FALSE
+        else [f.statement for f in context.facts if f.statement.op in ("le", "lt")][-3:]
+    )
+    pool = Pool(context, [b.sub(*reversed(relation.args)) for relation in relations])
+    tried = context.cache.setdefault(
+        ("stages", goal, context.search.depth, context.search.may_unroll), set()
+    )
+    with context.search.within("pool"):
+        for stage, level in enumerate(_stages(pool, effort)):
+            try:
+                if stage not in tried:
+                    return _certify(pool, goal, level)
+            except Undecided as undecided:
+                context.cache.setdefault(("splits", goal), []).append(undecided.relation)
+            except FAILURES:
+                pass
+            tried.add(stage)
+    raise Stuck
+
+
+def _stages(pool: Pool, effort: Effort) -> Iterator[int]:
+    """Grow the pool, and say after each growth which columns to try."""
+    pool.add_stated(0.5)
+    summation.add_written(pool, Effort.LINEAR)
+    classes.add_facts(pool, False)
+    norms.add_tangents(pool, Effort.SIGNS)
+    pool.add_signs()
+    yield PLAIN
+    if effort < Effort.RICH:
+        return
+    has_sums = bool(summation.sums_in(*pool.focus.terms))
+    extremes.add_facts(pool)
+    lemmas.add_facts(pool)
+    pool.add_solved()
+    summation.add_products(pool)
+    if has_sums:
+        summation.add_written(pool, effort)
+        summation.add_summed(pool, False)
+    norms.add_norm_facts(pool, False)
+    pool.add_stated(0.5)
+    pool.add_signs()
+    yield PRODUCTS
+    pool.add_stated(0.0)
+    classes.add_facts(pool, True)
+    if has_sums:
+        summation.add_cauchy_schwarz(pool)
+        summation.add_integral_bounds(pool)
+        summation.add_summed(pool, True)
+    norms.add_norm_facts(pool, False)
+    norms.add_tangents(pool, Effort.LINEAR)
+    pool.add_stated(0.5)
+    pool.add_signs()
+    yield PRODUCTS
+    yield SEMIDEFINITE
+    count = len(pool.facts)
+    norms.add_norm_facts(pool, True)
+    for _ in range(2 * has_sums):
+        summation.add_summed(pool, True)
+    pool.add_stated(0.0)
+    pool.add_signs()
+    if len(pool.facts) > count:
+        yield PRODUCTS
+
+
+def _certify(pool: Pool, goal: Term, level: int) -> Theorem:
+    context, denial = pool.context, b.negation(goal)
+    if goal is b.FALSE:
+        negated = Column(P.ONE, "lt", tuple)
+    else:
+        poly, proof = simplify(context, b.sub(*reversed(goal.args)))
+        negated = Column(-poly, denial.op, lambda: (_negated(denial, poly, proof),), 0.0)
+    basics = [negated, *_columns(pool, negated.poly)]
+    polys = [column.poly for column in basics]
+    bounded = {
+        a
+        for c in basics[1:]
+        if len(c.poly.terms) <= 2 and len(c.poly.atoms()) <= 3
+        for a in c.poly.atoms()
+    }
+    styles = list(Style) if level == PRODUCTS and len(basics) < 40 else [Style.LINEAR]
+    choices = [samples.parameters(polys, bounded, style) for style in styles]
+    failure: Stuck = Stuck()
+    for place, parameters in enumerate(choices):
+        if parameters in choices[:place]:
+            continue
+        try:
+            absurd = rules.combine(b.FALSE, _problem(pool, basics, parameters, level).refute())
+            return context.settle(absurd if goal is b.FALSE else rules.contradiction(goal, absurd))
+        except Stuck as stuck:
+            failure = failure if isinstance(failure, Undecided) else stuck
+    raise failure
+
+
+def _negated(denial: Term, poly: Poly, proof: Theorem | None) -> Theorem:
+    assumed = rules.assume(denial)
+    if proof is None:
+        return assumed
+    return rules.combine(
+        b.make(denial.op, b.ZERO, (-poly).term()), [(b.ONE, (assumed,)), (b.num(-1), (proof,))]
+    )
+
+
+def _columns(pool: Pool, goal: Poly) -> list[Column]:
+    """A column for each fact. A vector equation gives one for its inner product with each vector."""
+    columns = [Column(f.poly, f.kind, lambda f=f: (f.theorem,)) for f in pool.facts if f.is_scalar]  # type: ignore[misc]
+    for fact in (f for f in pool.facts if f.is_scalar and f.kind == "eq"):
+        for times in _quotients(goal, fact.poly):
+            columns.append(Column(fact.poly * times, "eq", lambda f=fact: (f.theorem,), 1.5, times))  # type: ignore[misc]
+    basis = _basis([goal, *(fact.poly for fact in pool.facts)])
+    for fact in pool.facts:
+        for vector in basis if not fact.is_scalar else ():
+            if vector.term().sort == fact.source.statement.args[0].sort:
+                columns.append(
+                    Column(dot(fact.poly, vector), "eq", lambda f=fact: (f.theorem,), 1.0, vector)
+                )  # type: ignore[misc]
+    return columns
+
+
+def _quotients(goal: Poly, equation: Poly) -> list[Poly]:
+    """What an equation is multiplied by to reach the goal's products of inner products and sums."""
+    found = {}
+    for factors in goal.terms:
+        own = {
+            atom: k for atom, k in factors if k > 0 and (samples.is_heavy(atom) or atom.op == "sum")
+        }
+        for atom in (a for a in equation.atoms() if a in own and sum(own.values()) > 1):
+            for lower in range(own[atom]):
+                times = P.from_powers(own | {atom: lower})
+                found[times.term()] = times
+    return [times for times in found.values() if times.value is None][:12]
+
+
+def _basis(polys: Iterable[Poly]) -> list[Poly]:
+    atoms = [atom for poly in polys for atom in poly.atoms()]
+    vectors = [
+        v
+        for atom in atoms
+        for v in (atom.args if atom.op == "inner" else (atom,))
+        if not v.sort.is_scalar
+    ]
+    return [P.of_atom(vector) for vector in dict.fromkeys(vectors)]
+
+
+def _problem(pool: Pool, basics: list[Column], parameters: set[Term], level: int) -> Problem:
+    context = pool.context
+    problem = Problem(context, basics, parameters)
+
+    def is_state(atom: Term) -> bool:
+        return atom not in parameters
+
+    goal, stated = -basics[0].poly, list(problem.columns[:-1])
+    vectors = norms.written_vectors(pool)
+    scalars = [
+        simplify(context, t.args[0]).poly
+        for t in pool.parts("pow", "abs")
+        if t.op == "abs" or (t.args[1] is b.TWO and t.args[0].op != "norm")
+    ]
+    scalars = [s for s in scalars if any(map(is_state, s.atoms()))]
+    basis = _basis(column.poly for column in stated)
+    vector_form, _ = squares.forms(goal, is_state)
+    scalar_form = squares.with_norms(goal, is_state)
+    roots = [
+        *vectors,
+        *basis,
+        *scalars,
+        *squares.decomposition(vector_form),
+        *squares.decomposition(scalar_form),
+    ]
+    if level >= SQUARES:
+        problem.add(list(_products(stated, is_state)))
+        singles = [
+            P.of_atom(a)
+            for a in dict.fromkeys(a for c in stated for a in c.poly.atoms())
+            if is_state(a) and a.op != "inner"
+        ]
+        roots += squares.sums_and_differences(_unique([*vectors, *basis])[:10])
+        roots += squares.sums_and_differences(_unique([*scalars, *singles])[:7])
+        for column in stated[:12]:
+            for form in (
+                squares.forms(column.poly, is_state)[0],
+                squares.with_norms(column.poly, is_state),
+            ):
+                roots += [*squares.rows(form), *squares.pair_completions(form)][
+                    : 40 if column is basics[0] else 4
+                ]
+    problem.add([_square(context, root) for root in _unique(roots)])
+    rows = dict.fromkeys(row for column in problem.columns for row in problem.rows[column])
+    for row in rows:
+        if row and (len(row) > 1 or row[0][1] > 1) and len(rows) < 150:
+            if (found := attempt(signs.nonnegative, context, monomial(row))) is not None:
+                problem.add([Column(monomial(row), "le", lambda found=found: (found,), 0.1)])  # type: ignore[misc]
+    if level == SEMIDEFINITE:
+        suggested = semidefinite.suggest(problem)
+        problem.add([_square(context, root) for root in _unique(suggested)])
+    return problem
+
+
+def _unique(roots: Iterable[Poly]) -> list[Poly]:
+    found = {}
+    for root in roots:
+        if root and root.value is None and len(root.terms) <= 40:
+            primitive = root.primitive()[1]
+            found[primitive.term()] = primitive
+    return list(found.values())
+
+
+def _square(context: Context, root: Poly) -> Column:
+    term = root.term()
+    if term not in context.search.squares:
+        context.search.squares[term] = dot(root, root)
+
+    def theorem() -> tuple[Theorem, ...]:
+        return (context.use(order.square_nonnegative, term),)
+
+    return Column(context.search.squares[term], "le", theorem, 0.2, is_square=True)
+
+
+def _products(columns: list[Column], is_state: Callable[[Term], bool]) -> Iterator[Column]:
+    """Products of the short facts that are linear in norms and scalars."""
+
+    def is_factor(column: Column) -> bool:
+        rows = collect(column.poly, is_state)
+        is_linear = all(
+            sum(k for _, k in row) <= 1 and all(a.op != "inner" for a, _ in row) for row in rows
+        )
+        return is_linear and len(rows) <= 5 and column.poly.value is None and column.times is P.ONE
+
+    quadratic = {
+        a
+        for c in columns
+        for row in collect(c.poly, is_state)
+        for a, _ in row
+        if len(row) > 1 or row[0][1] > 1 or P.known_power(a)
+    }
+    factors = [c for c in columns if is_factor(c) and not quadratic.isdisjoint(c.poly.atoms())]
+    linked = quadratic | {
+        atom for column in factors for atom in column.poly.atoms() if is_state(atom)
+    }
+    factors += [
+        c
+        for c in columns
+        if is_factor(c)
+        and c not in factors
+        and all(a in linked or not is_state(a) for a in c.poly.atoms())
+    ]
+    for one, other in combinations_with_replacement(factors[:MAX_FACTORS], 2):
+        kinds = {one.kind, other.kind}
+        kind = "eq" if "eq" in kinds else "le" if "le" in kinds else "lt"
+        yield Column(
+            one.poly * other.poly, kind, lambda x=one, y=other: (*x.factors(), *y.factors()), 2.0
+        )  # type: ignore[misc]
+    for column in columns:
+        for atom in (
+            sorted(linked, key=lambda a: a.key)[:8]
+            if column.kind == "eq" and column.times is P.ONE
+            else ()
+        ):
+            yield Column(column.poly * P.of_atom(atom), "eq", column.factors, 2.0, P.of_atom(atom))
+
+
+def prove_equation(context: Context, goal: Term) -> Theorem:
+    """An equation that is a combination of known equations."""
+    difference = b.sub(*reversed(goal.args))
+    pool = Pool(context, [difference])
+    pool.add_stated(0.5)
+    poly, proof = simplify(context, difference)
+    is_scalar = difference.sort.is_scalar
+    facts = [fact for fact in pool.facts if fact.kind == "eq" and fact.is_scalar == is_scalar]
+    polys = [poly, *(fact.poly for fact in facts)]
+    parameters = samples.parameters(polys, (), Style.LINEAR)
+    rows = [
+        collect(p, lambda atom: atom not in parameters if is_scalar else not atom.sort.is_scalar)
+        for p in polys
+    ]
+    found = solve(rows[1:], rows[0])  # type: ignore[arg-type]
+    summands = [(m.term(), (fact.theorem,)) for m, fact in zip(found, facts, strict=True) if m]
+    return context.combine(goal, [*summands, *[(b.num(-1), (proof,))] * bool(proof)])  # type: ignore[list-item]

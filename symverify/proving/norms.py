@@ -1,0 +1,119 @@
+"""Cauchy-Schwarz and the triangle inequality, and tangent bounds for log and exp."""
+
+from __future__ import annotations
+
+from itertools import combinations, permutations
+
+from symverify.kernel import polynomial as P
+from symverify.kernel.normal import dot, normal, vector_parts
+from symverify.kernel.polynomial import Poly
+from symverify.kernel.rules import Theorem
+from symverify.proving.algebra import combination
+from symverify.proving.context import Effort, attempt
+from symverify.proving.gather import Pool
+from symverify.proving.simplify import simplify
+from symverify.terms import build as b
+from symverify.terms.core import Term
+from symverify.theory import logarithm, powers, vectors
+from symverify.theory.registry import Axiom
+
+MAX_NORMS = 8
+
+
+def written_vectors(pool: Pool, ops: tuple[str, ...] = ("norm", "inner")) -> list[Poly]:
+    """The vectors inside the norms and inner products as they were written, up to scale."""
+    found: dict[Term, Poly] = {}
+    for part in pool.parts(*ops):
+        for arg in part.args:
+            if not arg.sort.is_scalar and (poly := simplify(pool.context, arg).poly):
+                direction = next(p for p, _ in poly.factor()[1] if None not in vector_parts(p))
+                found.setdefault(direction.term(), direction)
+    return list(found.values())
+
+
+def _present(pool: Pool) -> list[Term]:
+    atoms = [*pool.atoms, *(atom for fact in pool.facts for atom in fact.poly.atoms())]
+    return list(dict.fromkeys(atoms))
+
+
+def add_norm_facts(pool: Pool, introduce: bool) -> None:
+    """With `introduce`, also for vectors whose norm is not taken anywhere."""
+    context, atoms = pool.context, _present(pool)
+    found = [normal(atom.args[0]) for atom in atoms if atom.op == "norm"]
+    if introduce:
+        found += [v for v in written_vectors(pool) if all(v.term() is not u.term() for u in found)]
+    products = {atom for atom in atoms if atom.op == "inner"}
+    for u, v in combinations(found[:MAX_NORMS], 2):
+        own = attempt(dot, u, v)
+        if own and any(a in products and a.args[0] is not a.args[1] for a in own.atoms()):
+            for sign in (1, -1):
+                pool.add(
+                    [context.use(vectors.cauchy_schwarz, u.term(), (v * sign).term())], attend=False
+                )
+    if any(sum(k for a, k in m if a.op == "inner") > 1 for goal in pool.goals for m in goal.terms):
+        for pair in [t for t in pool.parts("inner") if not t.args[0].sort.is_scalar][:6]:
+            pool.add([context.use(vectors.cauchy_schwarz_squared, *pair.args)], attend=False)
+    scalars = [normal(atom.args[0]) for atom in atoms if atom.op == "abs"]
+    for family in (found[:MAX_NORMS], scalars[:5]):
+        for target in family:
+            others = [v for v in family if v is not target and v.term().sort.kind != "statement"]
+            _triangles(pool, target, others)
+
+
+def _triangles(pool: Pool, target: Poly, others: list[Poly]) -> None:
+    for size in (2, 3, 4):
+        for group in combinations(others, size) if size < 4 or len(others) == 4 else ():
+            weights = attempt(combination, target, group)
+            if weights is not None and all(weights):
+                parts = [(w * v).term() for w, v in zip(weights, group, strict=True)]
+                pool.add([attempt(pool.context.use, vectors.triangle, *parts)], attend=False)
+
+
+def add_tangents(pool: Pool, effort: Effort) -> None:
+    """First-order bounds and monotonicity, between the logarithms, exponentials and powers."""
+    context, atoms = pool.context, _present(pool)
+    arguments = [atom.args[0] for atom in atoms if atom.op == "log"][:5]
+    for x, y in permutations([*arguments, b.ONE], 2) if arguments else ():
+        if x.free or y.free:
+            pool.add(
+                [
+                    attempt(context.use, logarithm.log_tangent, x, y),
+                    _monotone(pool, logarithm.log_increasing, x, y, effort),
+                ],
+                attend=False,
+            )
+    monomials = [m for p in (*pool.goals, *(fact.poly for fact in pool.facts)) for m in p.terms]
+    exponents = [
+        P.total(normal(a.args[0]) * k for a, k in m if a.op == "exp").term() for m in monomials
+    ]
+    exponents = [x for x in dict.fromkeys(exponents) if x.free][:4]
+    for x in exponents:
+        pool.add([context.use(logarithm.exp_tangent, y) for y in (x, b.neg(x))], attend=False)
+    for x, y in permutations(exponents, 2):
+        pool.add([_monotone(pool, logarithm.exp_increasing, x, y, effort)], attend=False)
+    for u, v in permutations([atom for atom in atoms if atom.op == "pow" and atom.free][:5], 2):
+        if u.args[1] is v.args[1]:
+            pool.add(
+                [
+                    attempt(
+                        context.use,
+                        powers.larger_base,
+                        u.args[0],
+                        v.args[0],
+                        u.args[1],
+                        effort=effort,
+                    )
+                ],
+                attend=False,
+            )
+        elif u.args[0] is v.args[0]:
+            laws = powers.larger_exponent, powers.smaller_exponent
+            pool.add(
+                [attempt(context.use, law, u.args[0], u.args[1], v.args[1]) for law in laws],
+                attend=False,
+            )
+
+
+def _monotone(pool: Pool, law: Axiom, x: Term, y: Term, effort: Effort) -> Theorem | None:
+    found = (attempt(pool.context.use, law, b.make(op, x, y), effort=effort) for op in ("lt", "le"))
+    return next(filter(None, found), None)

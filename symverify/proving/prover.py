@@ -1,0 +1,291 @@
+"""The entry point: one claim at a time, with its hypotheses and the steps before it."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+
+from symverify.document import Claim, Hypothesis, Role
+from symverify.kernel import rules
+from symverify.kernel.meaning import assumption, obligation, plain
+from symverify.kernel.normal import normal
+from symverify.kernel.rules import Theorem
+from symverify.proving import equations, explain, goals, instances, properties, tactics
+from symverify.proving.algebra import canonical, ordered, parts_of, split_constant
+from symverify.proving.context import FAILURES, Context, Effort, Exhausted, Search, Stuck, attempt
+from symverify.proving.simplify import simplify
+from symverify.terms import build as b
+from symverify.terms.binding import at, member, replace
+from symverify.terms.core import INTEGER, Term, subterms
+from symverify.theory import calculus
+
+BUDGETS = {Effort.QUICK: 5_000, Effort.LINEAR: 6_000, Effort.RICH: 10_000, Effort.FULL: 30_000}
+SECONDS = 10.0
+MAX_RECENT = 60  # earlier steps that a step may use, beyond theorems
+
+
+class Prover:
+    def __init__(self, digits: int) -> None:
+        self.search = Search(goals.prove, instances.unpack, digits)
+        self.contexts: dict[Hypothesis | None, Context] = {None: Context(self.search)}
+        self.steps: list[tuple[Claim, Theorem, bool]] = []  # each with whether it is proved
+        self.adapted: dict[tuple[Theorem, Context], list[Theorem]] = {}
+        self.open_goal: Term | None = None  # the part of the last claim that was not proved
+
+    def prove(self, claim: Claim, effort: Effort, *, trusting: bool = False) -> Theorem | None:
+        """If `trusting`, earlier steps that were not proved are assumed as well."""
+        assert claim.formula is not None
+        search = self.search
+        # A proof that leaves the recurrences alone is shorter, and names only what it needs.
+        passes = [(min(effort, Effort.RICH), False)] * (
+            effort == Effort.LINEAR or search.held_back and not _spans_a_step(claim.formula)
+        )
+        for level, may_unroll in (*passes, (effort, True)):
+            with suppress(*FAILURES, Exhausted, RecursionError):
+                self._start(claim.formula, BUDGETS[level])
+                context = self.context(claim, trusting=trusting)
+                search.may_unroll, search.held_back = may_unroll, search.held_back and may_unroll
+                return self._obligation(context, claim, level)
+            if level == effort and not search.held_back:
+                break
+        return None
+
+    def _start(self, formula: Term, units: int) -> None:
+        search, names, lowest = self.search, [], dict[Term, int]()
+        for term in subterms(formula):
+            if term.op == "named" and not term.loose:
+                search.folded.setdefault(canonical(plain(term)), term)
+        while formula.op == "forall":
+            names.append(formula.args[0].data or "x")
+            formula = at(formula.args[0], b.var(names[-1], formula.args[0].sort.inner, -len(names)))
+        for term in subterms(plain(formula)):
+            for arg in term.args[1:] if term.op == "app" else ():
+                if arg.sort == INTEGER and not arg.loose:
+                    index, offset = split_constant(normal(arg))
+                    lowest[index.term()] = min(lowest.get(index.term(), 0), int(offset.p))
+        search.start_step(names, lowest)
+        search.may_unroll = True
+        uses = [t for t in subterms(formula) if t.op == "named"]
+        search.hints = [plain(a) for t in uses for a in t.args[1 + t.data[1] :] if not a.loose]
+        search.limit, search.deadline = search.spent + units, time.monotonic() + SECONDS
+
+    def _obligation(self, context: Context, claim: Claim, effort: Effort) -> Theorem:
+        assert claim.formula is not None
+        conditions, statement = obligation(claim.formula).args
+        for part in b.conjuncts(conditions):
+            self.open_goal = part
+            context.prove(part, effort)
+        self.open_goal = statement
+        if claim.induction and statement.op == "forall" and effort > Effort.QUICK:
+            attempt(self._induction, context, statement, effort)
+        return rules.conjoin([context.prove(conditions, effort), context.prove(statement, effort)])
+
+    @staticmethod
+    def _induction(context: Context, statement: Term, effort: Effort) -> None:
+        index, inner = context.under(statement.args[0].args[0])
+        body = at(statement.args[0], index)
+        with tactics.nested(inner, 1, 60_000):
+            inner.remember(body, tactics.by_induction(inner, body, effort))
+
+    def _assuming(self, hypotheses: Sequence[Hypothesis]) -> Context:
+        assumed = [h for h in hypotheses if h.role == Role.ASSUMED]
+        known = next((k for k in range(len(assumed), 0, -1) if assumed[k - 1] in self.contexts), 0)
+        context = self.contexts[assumed[known - 1] if known else None]
+        if assumed[known:]:
+            theorems = [rules.assume(assumption(h.formula)) for h in assumed[known:]]
+            for part in (p for h in assumed[known:] for p in b.conjuncts(h.formula)):
+                self.search.sources |= dict.fromkeys(b.conjuncts(plain(part)), part)
+            context = context.knowing(theorems, [theorem.statement for theorem in theorems])
+            context = context.knowing(filter(None, _standing_facts(context)))
+            self.contexts[assumed[-1]] = context
+        return context
+
+    def context(self, claim: Claim, *, trusting: bool = False) -> Context:
+        base = self._assuming(claim.hypotheses)
+        scope = set(claim.hypotheses)
+        facts, assumed, self.search.lemmas = list[Theorem](), list[Term](), []
+        recent = len(self.steps) - MAX_RECENT
+        for number, (step, theorem, is_proved) in enumerate(self.steps):
+            is_inside = not step.hypotheses or step.hypotheses[-1] in scope
+            if is_proved and not is_inside and step.is_theorem:
+                self.search.lemmas.append(theorem)
+            elif (is_proved or trusting) and (number >= recent or step.is_theorem):
+                if (theorem, base) not in self.adapted:
+                    self.adapted[theorem, base] = (
+                        attempt(_adapt, base, theorem, is_inside or claim.is_theorem) or []
+                    )
+                if is_proved or is_inside:
+                    facts += self.adapted[theorem, base] if is_proved else [theorem]
+                    assumed += [] if is_proved else theorem.assumptions
+        return base.knowing(facts, assumed) if facts else base
+
+    def record(self, claim: Claim, proof: Theorem | None, name: str) -> None:
+        """Make a step a fact for later ones; without a proof, only for conditional proofs."""
+        assert claim.formula is not None
+        theorem = rules.part(proof, 1) if proof else rules.assume(plain(claim.formula))
+        self.search.labels[theorem] = lambda: name
+        self.steps.append((claim, theorem, proof is not None))
+
+    def reason(self, proof: Theorem) -> str:
+        return explain.reason(self.search, proof.premises()[1])
+
+    def culprits(self, conflict: Theorem) -> str:
+        return " and ".join(explain.hypotheses_used(self.search, conflict))
+
+    def remainder(self, claim: Claim) -> tuple[Term, bool]:
+        """What is left to prove of the last claim tried, and whether it is a matter of definedness."""
+        assert claim.formula is not None
+        goal, statement = self.open_goal or plain(claim.formula), plain(claim.formula)
+        with suppress(*FAILURES, Exhausted, RecursionError):
+            self._start(claim.formula, BUDGETS[Effort.QUICK])
+            context, body = self.context(claim), goal
+            while body.op == "forall":
+                variable, context = context.under(body.args[0].args[0])
+                body = at(body.args[0], variable)
+            if goal is statement and body.op in ("le", "lt", "eq"):
+                poly = simplify(context, b.sub(*reversed(body.args))).poly
+                if 0 < len(poly.terms) <= 12:
+                    return explain.balanced(body.op, poly, claim.formula), False
+        return (claim.formula, False) if goal is statement else (goal, True)
+
+    def simplified(self, claim: Claim) -> Term | None:
+        """The left side of a claim, simplified, with names put back for what equations define."""
+        assert claim.formula is not None
+        with suppress(*FAILURES, Exhausted):
+            self._start(claim.formula, BUDGETS[Effort.RICH])
+            context, term = self.context(claim), plain(claim.formula.args[0])
+            poly = simplify(context, term).poly
+            result = min(
+                poly.term(term.sort),
+                poly.cancelled().term(term.sort),
+                key=lambda t: len(parts_of(t)),
+            )
+            rules_ = equations.ground_rules(context).items()
+            names = {rule.statement.args[1]: name for name, rule in rules_ if name.op == "var"}
+            folded = replace(result, {value: n for value, n in names.items() if value.op == "sum"})
+            return explain.tidy(folded, claim.formula)
+        return None
+
+    def prove_given(self, goal: Term, assumed: Sequence[Term]) -> Theorem | None:
+        """A plain formula, from other plain formulas alone."""
+        with suppress(*FAILURES, Exhausted, RecursionError):
+            self._start(goal, BUDGETS[Effort.LINEAR])
+            self.search.lemmas = []
+            return (
+                self.contexts[None]
+                .knowing(map(rules.assume, assumed), assumed)
+                .prove(goal, Effort.FULL)
+            )
+        return None
+
+    def contradiction(self, claim: Claim) -> Theorem | None:
+        """A proof that the hypotheses conflict, if a quick one exists."""
+        with suppress(*FAILURES, Exhausted, RecursionError):
+            self._start(b.TRUE, BUDGETS[Effort.QUICK])
+            context = self._assuming(claim.hypotheses)
+            if "conflict" not in context.cache:
+                context.cache["conflict"] = None
+                context.cache["conflict"] = _conflict(context)
+            return context.cache["conflict"]  # type: ignore[no-any-return]
+        return None
+
+
+def _spans_a_step(formula: Term) -> bool:
+    """Whether a sequence occurs at two indices that differ by a constant."""
+    entries = [t for t in subterms(plain(formula)) if t.op == "app" and t.args[1].sort == INTEGER]
+    bases = [
+        (t.args[0], t.args[1].args[0] if t.args[1].op == "add" else t.args[1]) for t in entries
+    ]
+    return len(set(bases)) < len({t.args[:2] for t in entries}) or any(
+        t.args[1].op == "num" and t.args[1].data > 1 for t in entries
+    )
+
+
+def _conflict(context: Context) -> Theorem | None:
+    """Each fact is compared with the others; a quantified one is, at its first index."""
+    new = (
+        context.facts[len(context.parent.parent.facts) :]
+        if context.parent and context.parent.parent
+        else []
+    )
+    for fact in new:
+        domain = fact.statement.args[0].args[0] if fact.statement.op == "forall" else None
+        is_range = domain is not None and domain.op == "range" and domain.args[0].op == "num"
+        for own in (
+            instances.instance(context, fact, domain.args[0]) if domain and is_range else [fact]
+        ):
+            statement = own.statement
+            if (
+                statement.op in ("le", "lt", "not", "eq", "or")
+                and len(list(subterms(statement))) < 40
+            ):
+                denial = attempt(context.prove, b.negation(statement), Effort.SIGNS)
+                if denial is not None:
+                    return rules.clash(own, denial)
+    return None
+
+
+def _standing_facts(context: Context) -> Iterator[Theorem | None]:
+    """What readers take as known: a gradient vanishes at a minimiser, iterates stay in their set."""
+    for fact in context.facts:
+        statement = fact.statement
+        if statement.op == "minimiser" and (
+            slope := attempt(properties.slope_at, *statement.args[::-1])
+        ):
+            yield attempt(context.use, calculus.stationary, slope, *statement.args)
+        if (
+            statement.op == "in"
+            and statement.args[0].op == "app"
+            and statement.args[0].args[1].op == "num"
+        ):
+            yield attempt(_invariant, context, *statement.args)
+
+
+def _invariant(context: Context, start: Term, domain: Term) -> Theorem:
+    symbol, first = start.args[:2]
+    for update in equations.definers(context, symbol):
+        steps = update.statement.args[0].args[0]
+        if steps.op == "range":
+            last = steps.args[1] if steps.args[1] is b.UNBOUNDED else b.add(steps.args[1], b.ONE)
+            index, inner = context.under(b.integers(first, last))
+            with context.search.budget(3000):
+                found = tactics.by_induction(
+                    inner, member(b.make("app", symbol, index), domain), Effort.QUICK
+                )
+            return rules.generalise(index, b.integers(first, last), found)
+    raise Stuck
+
+
+def _adapt(context: Context, theorem: Theorem, is_near: bool) -> list[Theorem]:
+    """An earlier step as facts here: with the hypotheses that have lapsed as its premises, and for
+    every value of an index that was only fixed."""
+    lapsed = theorem.assumptions - context.assumed
+    if not is_near:
+        return [] if lapsed else [theorem]
+    present = frozenset().union(*(formula.free for formula in context.assumed))
+    local = {v for formula in lapsed for v in formula.free} - present
+    indices = {
+        v
+        for t in subterms(theorem.statement)
+        if t.op == "app"
+        for a in t.args[1:]
+        for v in a.free
+        if v.sort == INTEGER
+    }
+    result = [] if lapsed else [theorem]
+    general = theorem
+    for variable in ordered(v for v in local | indices if v.sort.is_value):
+        general = attempt(_for_all, general, variable) or general
+    for formula in sorted(general.assumptions - context.assumed, key=lambda f: f.key):
+        general = rules.discharge(formula, general)
+    return result + [general] * (general is not theorem)
+
+
+def _for_all(theorem: Theorem, variable: Term) -> Theorem:
+    own = sorted((a for a in theorem.assumptions if variable in a.free), key=lambda a: a.key)
+    if any(t.op in ("forall", "sum") for formula in own for t in subterms(formula)):
+        raise Stuck
+    for formula in own:
+        theorem = rules.discharge(formula, theorem)
+    return rules.generalise(variable, b.space(variable.sort), theorem)

@@ -1,0 +1,393 @@
+"""Facts about sums: termwise bounds, added up with the weights that the goal calls for."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from itertools import combinations_with_replacement, permutations
+
+from flint import fmpq
+
+from symverify.kernel import polynomial as P
+from symverify.kernel import rules
+from symverify.kernel.meaning import defined
+from symverify.kernel.normal import dot, normal
+from symverify.kernel.polynomial import Poly
+from symverify.kernel.rules import Theorem
+from symverify.proving import classes, equations, norms, signs
+from symverify.proving.algebra import canonical, factored, linear_in, monomial, powers
+from symverify.proving.context import Context, Effort, Stuck, attempt, first
+from symverify.proving.gather import Fact, Pool
+from symverify.proving.instances import instance, instances, quantified
+from symverify.proving.members import summand
+from symverify.proving.simplify import simplify
+from symverify.terms import build as b
+from symverify.terms.binding import at, bind, lam, opened
+from symverify.terms.core import Term, subterms
+from symverify.theory import order, sums, vectors
+
+MAX_SUMMED = 24  # facts added up over one range in one round
+
+
+def sums_in(*terms: Term) -> list[Term]:
+    return [t for t in subterms(*terms) if t.op == "sum" and not t.loose]
+
+
+def _domain(total: Term) -> Term:
+    return canonical(total.args[0].args[0])
+
+
+def summed(context: Context, domain: Term, index: Term, fact: Theorem) -> Theorem:
+    """From `0 <= p` or `0 < p` at a generic index, the same for the sum of p."""
+    total = bind("sum", index, domain, fact.statement.args[1])
+    if fact.statement.op == "eq":
+        return rules.substitute(total, [rules.extend(index, domain, rules.flip(fact))])
+    everywhere = rules.generalise(index, domain, fact)
+    if fact.statement.op == "lt" and (
+        found := attempt(context.use, sums.termwise_strict, total, by=[everywhere])
+    ):
+        return found
+    weak = (
+        fact
+        if fact.statement.op == "le"
+        else context.under(domain, True)[1].restate(b.le(*fact.statement.args), fact)
+    )
+    return context.use(sums.termwise, total, by=[rules.generalise(index, domain, weak)])
+
+
+def add_written(pool: Pool, effort: Effort) -> None:
+    """Signs of the sums as they were written, whose form the normal form does not keep."""
+    context = pool.context
+    for total in [
+        t for t in pool.parts("sum") if len(normal(t).terms) > 1 or t.args[0].args[1].op != "app"
+    ][:8]:
+        if not total.sort.is_scalar:
+            continue
+        index, inner = context.under(total.args[0].args[0])
+        if (sign := attempt(_plain_sign, inner, at(total.args[0], index))) is not None:
+            everywhere = rules.generalise(index, total.args[0].args[0], sign)
+            pool.add([context.use(sums.termwise, total, by=[everywhere])], attend=False)
+    for total in (
+        [t for t in pool.parts("sum") if t.sort.is_scalar][:6] if effort >= Effort.RICH else ()
+    ):
+        for point in pool.goal_focus.matches(total.args[0])[:3]:
+            pool.add([attempt(context.use, sums.single_term, total, point, effort=Effort.SIGNS)])
+
+
+def _plain_sign(context: Context, term: Term) -> Theorem:
+    """`0 <= term`, following the term as written through its products and squares."""
+    goal = b.le(b.ZERO, term)
+    if term.op == "pow" and term.args[1] is b.TWO:
+        base = term.args[0]
+        return context.restate(
+            goal, context.use(order.square_nonnegative, base.args[0] if base.op == "norm" else base)
+        )
+    if term.op in ("mul", "div"):
+        parts = term.args if term.op == "mul" else (term.args[0], b.power(term.args[1], -1))
+        factors = [attempt(_plain_sign, context, part) for part in parts]
+        if all(factors):
+            return context.remember(
+                goal, context.combine(goal, [(b.ONE, tuple(filter(None, factors)))])
+            )
+    if term.op == "sum":
+        index, inner = context.under(term.args[0].args[0])
+        each = rules.generalise(
+            index, term.args[0].args[0], _plain_sign(inner, at(term.args[0], index))
+        )
+        return context.use(sums.termwise, term, by=[each])
+    return context.prove(goal)
+
+
+def add_summed(pool: Pool, wide: bool) -> None:
+    """Add up facts about a generic term, for each range that is summed over."""
+    polys = [*pool.goals, *(fact.poly for fact in pool.facts)]
+    totals = sums_in(*pool.written[: len(pool.goals)], *(poly.term() for poly in polys))
+    for domain in list(dict.fromkeys(map(_domain, totals)))[:3]:
+        index, inner = pool.context.under(domain, True)
+        bodies = [body for poly in polys if (body := summand(poly, domain, index)[0])]
+        written = [at(t.args[0], index) for t in sums_in(*pool.written) if _domain(t) is domain]
+        local = Pool(inner, [*(body.term() for body in bodies[:12]), *written[:8]])
+        local.add_stated(0.5)
+        local.add(instances(inner, pool.everywhere, local.focus))
+        local.add(found for fact in pool.everywhere for found in instance(inner, fact, index))
+        classes.add_facts(local, False)
+        if wide:
+            norms.add_norm_facts(local, False)
+            norms.add_tangents(local, Effort.QUICK)
+            local.add(_distances(pool.context, domain, local))
+        local.add(_squares(local), attend=False)
+        local.add_signs()
+        targets = local.goals[: len(bodies[:12])]
+        weighted = [
+            w
+            for fact in local.facts
+            if index in fact.poly.term().free
+            for w in _weighted(fact, targets, index)
+        ]
+        for fact, weight in sorted(
+            weighted, key=lambda pair: pair[0].poly.value is None and len(pair[0].poly.terms) == 1
+        )[:MAX_SUMMED]:
+            pool.add([attempt(_add_up, pool.context, domain, index, fact, weight)], attend=wide)
+
+
+def _add_up(context: Context, domain: Term, index: Term, fact: Fact, weight: Poly) -> Theorem:
+    inner, product = fact.context, (weight * fact.poly).term()
+    if fact.kind == "eq":
+        scaled = inner.combine(
+            b.eq(b.zero(product.sort), product), [(weight.term(), (fact.theorem,))]
+        )
+        return summed(context, domain, index, scaled)
+    positive = attempt(signs.nonnegative, inner, weight, True) if fact.kind == "lt" else None
+    sign = positive or inner.prove(signs.signed(weight, False), Effort.LINEAR)
+    goal = b.make("lt" if positive else "le", b.ZERO, product)
+    return summed(context, domain, index, inner.combine(goal, [(b.ONE, (sign, fact.theorem))]))
+
+
+def _weighted(fact: Fact, targets: list[Poly], index: Term) -> Iterator[tuple[Fact, Poly]]:
+    """The weights at which a part of the fact is a part of something that is summed."""
+
+    def moving(poly: Poly) -> Poly:
+        return P.expand(fmpq(1), [(p, k) for p, k in poly.factor()[1] if index in p.term().free])
+
+    atoms = [atom for atom in fact.poly.atoms() if index in atom.free]
+    carriers = [a for a in atoms if any(v.sort.kind == "symbol" for v in a.free)] or atoms
+    heavy = [
+        a for a in carriers if a.op != "app" or len(a.args) > 2 or a.args[1].sort.kind != "integer"
+    ]
+    weights: dict[Term, Poly] = {}
+    for atom in heavy or carriers:
+        for exponent, own in powers(fact.poly, atom).items():
+            for target in targets if exponent else ():
+                for wanted_exponent, wanted in powers(target, atom).items():
+                    is_reachable = wanted_exponent == exponent or (
+                        not heavy and 0 < exponent < wanted_exponent
+                    )
+                    if not is_reachable or (not heavy and exponent < 0 and len(carriers) > 1):
+                        continue
+                    extra = P.of_atom(atom) ** (wanted_exponent - exponent)
+                    for part in [
+                        wanted,
+                        *map(monomial, wanted.terms if len(wanted.terms) <= 3 else ()),
+                    ]:
+                        if (weight := _signed_weight(fact, moving(part * extra / own))) is not None:
+                            weights.setdefault(weight.term(), weight)
+    return ((fact, weight) for weight in list(weights.values())[:3])
+
+
+def _signed_weight(fact: Fact, weight: Poly) -> Poly | None:
+    if fact.kind == "eq":
+        return weight
+    found = not any(a.op == "inner" for a in weight.atoms()) and attempt(
+        signs.sign_of, fact.context, weight
+    )
+    return weight * found[0] if found else None
+
+
+def _squares(pool: Pool) -> Iterator[Theorem | None]:
+    """Squares of written vectors, and of both sides of each bound on a norm."""
+    context = pool.context
+    for vector in norms.written_vectors(pool, ("norm",))[:6]:
+        yield context.use(order.square_nonnegative, vector.term())
+    for fact in list(pool.facts):
+        roots = [a for a in fact.poly.atoms() if a.op in ("norm", "abs")]
+        if fact.kind != "eq" and roots and len(fact.poly.terms) == 2:
+            conjugate = Poly({m: abs(c) for m, c in fact.poly.terms.items()})
+            if (
+                sign := attempt(context.prove, signs.signed(conjugate, False), Effort.LINEAR)
+            ) is not None:
+                yield attempt(
+                    context.combine,
+                    signs.signed(conjugate * fact.poly, False),
+                    [(b.ONE, (sign, fact.theorem))],
+                )
+
+
+def _distances(context: Context, domain: Term, local: Pool) -> Iterator[Theorem | None]:
+    """What an update x_{k+1} = y, or its projection, says about distances to fixed points."""
+    index, free = context.under(domain)
+    fixed = [v for v in local.parts("var") if v.sort.kind == "vector"][:2]
+    for fact in quantified(context, "eq"):
+        if not equations.is_recurrence(fact.statement) or not any(
+            v.sort.kind == "symbol" for v in fact.statement.free & local.goal_focus.free
+        ):
+            continue
+        for update in (e.statement for e in instance(free, fact, index) if e.statement.op == "eq"):
+            new, old = update.args
+            for point in (
+                [*(p for p in fixed if p.sort == new.sort), b.zero(new.sort)]
+                if not new.sort.is_scalar
+                else ()
+            ):
+                sides = (
+                    b.square(b.sub(new, point)),
+                    b.square(b.sub(old.args[0] if old.op == "project" else old, point)),
+                )
+                yield attempt(
+                    free.prove, b.le(*sides) if old.op == "project" else b.eq(*sides), Effort.LINEAR
+                )
+
+
+def add_cauchy_schwarz(pool: Pool) -> None:
+    context = pool.context
+    totals = list(dict.fromkeys([*pool.parts("sum"), *sums_in(*pool.atoms)]))
+    for domain in dict.fromkeys(map(_domain, totals)):
+        index, inner = context.under(domain)
+        bodies = {canonical(at(t.args[0], index)): None for t in totals if _domain(t) is domain}
+        scalars = [*(body for body in bodies if body.sort.is_scalar), b.ONE][:9]
+        for body in [*list(bodies)[:8], b.ONE]:
+            square = dot(normal(body), normal(body))
+            for p, q in combinations_with_replacement(scalars, 2):
+                product = normal(p) * normal(q)
+                is_inner = _is_inner_of(normal(body), product)
+                if p is not body is not q and (is_inner or (square - product).is_zero()):
+                    if is_inner:
+                        law = inner.use(vectors.cauchy_schwarz_squared, *body.args)
+                        premise = b.le(b.square(body), b.mul(p, q))
+                        inner.remember(premise, inner.restate(premise, law))
+                    each = (bind("sum", index, domain, x) for x in (body, p, q))
+                    found = attempt(
+                        context.use, sums.cauchy_schwarz_sum, *each, effort=Effort.LINEAR
+                    )
+                    pool.add([found, found and attempt(_rooted, pool, found)], attend=False)
+            if (
+                not body.sort.is_scalar
+                or body is not b.ONE
+                and any(atom.op == "abs" for atom in pool.atoms)
+            ):
+                total = bind("sum", index, domain, body)
+                if canonical(b.norm(total)) in pool.focus.seen or any(
+                    a.op in ("norm", "abs") and sums_in(a) for a in pool.atoms
+                ):
+                    pool.add([context.use(sums.triangle_sum, total)])
+
+
+def _is_inner_of(body: Poly, product: Poly) -> bool:
+    """Whether the body is <u, v> and the product is ||u||^2 ||v||^2."""
+    atom = body.term()
+    return atom.op == "inner" and not normal(b.mul(*map(b.square, atom.args))) - product
+
+
+def _rooted(pool: Pool, bound: Theorem) -> Theorem:
+    """From ||s||^2 <= p q, that ||s|| <= sqrt(p q)."""
+    if not any(atom.op in ("pow", "norm", "abs") for atom in pool.atoms):
+        raise Stuck
+    square, product = bound.statement.args
+    size = square.args[0]
+    relation = b.le(size if size.op == "norm" else b.norm(size), b.power(product, b.HALF))
+    premise = pool.context.restate(b.le(*map(b.square, relation.args)), bound)
+    return pool.context.use(order.compare_squares, relation, by=[premise])
+
+
+def add_products(pool: Pool) -> None:
+    """A product lies below the exponential of a sum, and below a product of larger factors."""
+    context, products = pool.context, [atom for atom in pool.atoms if atom.op == "prod"][:3]
+    for product in products:
+        if any(atom.op == "exp" for atom in pool.atoms):
+            pool.add([attempt(context.use, sums.product_below_exp, product)])
+    for pair in permutations(products, 2):
+        pool.add(
+            [attempt(context.use, sums.larger_factors, *pair, effort=Effort.LINEAR)], attend=False
+        )
+
+
+def add_integral_bounds(pool: Pool) -> None:
+    """A sum of (a k + c)^p lies between two integrals: compare each term with a difference."""
+    for total in dict.fromkeys(map(canonical, sums_in(*pool.written, *pool.atoms))):
+        for atom in (a for a in normal(total).atoms() if a.op == "sum"):
+            potential = attempt(_antiderivative, atom.args[0])
+            low, high = atom.args[0].args[0].args
+            for start, shift in ((low, 0), (low, -1), (b.add(low, b.ONE), -1)) if potential else ():
+                found = attempt(
+                    _against_integral,
+                    pool.context,
+                    atom.args[0],
+                    potential,
+                    b.integers(canonical(start), high),
+                    shift,
+                )  # type: ignore[arg-type]
+                pool.add(
+                    [found and pool.context.label(found, lambda: "comparison with an integral")]
+                )
+
+
+def _antiderivative(function: Term) -> Term:
+    index, body = opened(function)
+    _, factors = factored(normal(body))
+    if len(factors) != 1 or any(v.sort.kind == "symbol" for v in body.free):
+        raise Stuck
+    (piece, k), p = factors[0], fmpq(factors[0][1])
+    if piece.term().op == "pow" and piece.term().args[1].op == "num":
+        piece, p = normal(piece.term().args[0]), piece.term().args[1].data * k
+    line = linear_in(piece, index)
+    if line is None or (p > 0 and p.q == 1):
+        raise Stuck
+    whole = (
+        b.make("log", piece.term())
+        if p == -1
+        else b.div(b.power(piece.term(), b.num(p + 1)), b.num(p + 1))
+    )
+    return lam(index, b.space(index.sort), b.div(whole, line[0].term()))
+
+
+def _against_integral(
+    context: Context, f: Term, potential: Term, domain: Term, shift: int
+) -> Theorem:
+    index, inner = context.under(domain, True)
+    before, after = (at(potential, b.add(index, b.num(shift + k))) for k in (0, 1))
+    gap = normal(b.sub(at(f, index), b.sub(after, before)))
+    inner.prove(defined(before), Effort.SIGNS)
+    with context.search.budget(600):
+        each = first(
+            lambda s=s: inner.prove(signs.signed(gap * s, False), Effort.LINEAR) for s in (1, -1)
+        )  # type: ignore[misc]
+    added, steps = (
+        summed(context, domain, index, each),
+        context.use(sums.telescope, lam(index, domain, before)),
+    )
+    sign = 1 if each.statement.args[1] is gap.term() else -1
+    sides = steps.statement.args[1], bind("sum", index, domain, at(f, index))
+    return context.combine(b.le(*sides[::sign]), [(b.ONE, (added,)), (b.num(-sign), (steps,))])
+
+
+def termwise(context: Context, goal: Term, effort: Effort) -> Theorem:
+    """Bring the goal's sums under one sign, and compare their terms."""
+    difference = b.sub(*reversed(goal.args))
+    for domain in dict.fromkeys(_domain(total) for total in sums_in(difference)):
+        index, inner = context.under(domain)
+        body, rest = _under_one_sum(difference, domain, index)
+        if not normal(body):
+            continue
+        count = bind("sum", index, domain, b.ONE)
+        is_free = not simplify(context, rest).poly
+        for share in (None, *[b.div(rest, simplify(context, count).poly.term())] * (not is_free)):
+            each = b.make(
+                goal.op if is_free or share else "le",
+                b.zero(body.sort),
+                b.add(body, share) if share else body,
+            )
+            left = b.make(goal.op, b.zero(rest.sort), rest)
+            if not (is_free or share or context.holds(left, Effort.LINEAR)):
+                continue
+            if (found := attempt(inner.prove, each, effort)) is not None:
+                return context.knowing([summed(context, domain, index, found)]).prove(
+                    goal, Effort.LINEAR
+                )
+    raise Stuck
+
+
+def _under_one_sum(term: Term, domain: Term, index: Term) -> tuple[Term, Term]:
+    """`body, rest` with `term = sum(body) + rest`, keeping the author's way of writing."""
+    zero = b.zero(term.sort)
+    if term.op == "sum" and _domain(term) is domain:
+        return at(term.args[0], index), zero
+    if term.op in ("add", "neg"):
+        bodies, rests = zip(*(_under_one_sum(arg, domain, index) for arg in term.args), strict=True)
+        return b.make(term.op, *bodies), b.make(term.op, *rests)
+    for place, arg in reversed(list(enumerate(term.args[:1] if term.op == "div" else term.args))):
+        if term.op in ("mul", "div", "inner") and normal(
+            (parts := _under_one_sum(arg, domain, index))[0]
+        ):
+            body, rest = (
+                b.make(term.op, *term.args[:place], part, *term.args[place + 1 :]) for part in parts
+            )
+            return body, rest
+    return zero, term

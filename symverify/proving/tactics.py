@@ -1,0 +1,268 @@
+"""Tactics that turn a goal into other whole goals: case splits and induction."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+from symverify.kernel import rules
+from symverify.kernel.normal import normal
+from symverify.kernel.polynomial import Poly, known_power
+from symverify.kernel.rules import Theorem
+from symverify.proving import calculus, signs, summation
+from symverify.proving.algebra import gap, is_structured, linear_in, ordered, parts_of
+from symverify.proving.context import Context, Effort, Stuck, attempt, first
+from symverify.proving.gather import RELATIONS
+from symverify.proving.instances import about
+from symverify.proving.simplify import simplest, simplify
+from symverify.terms import build as b
+from symverify.terms.binding import lam, replace
+from symverify.terms.core import INTEGER, Term, subterms
+from symverify.theory import extrema, logarithm, order
+
+MAX_DEPTH = 7
+
+
+@contextmanager
+def nested(context: Context, cost: int, units: int) -> Iterator[None]:
+    """Tactics nest only so deep; a cheap split counts for less than an induction."""
+    search = context.search
+    if search.depth + cost > MAX_DEPTH:
+        raise Stuck
+    search.depth += cost
+    try:
+        with search.budget(units):
+            yield
+    finally:
+        search.depth -= cost
+
+
+def _limited(
+    context: Context,
+    goal: Term,
+    cost: int,
+    units: int,
+    method: Callable[..., Theorem],
+    *args: object,
+) -> Callable[[], Theorem]:
+    def run() -> Theorem:
+        with nested(context, cost, units):
+            return method(context, goal, *args)
+
+    return run
+
+
+def early(context: Context, goal: Term, poly: Poly) -> Iterator[Callable[[], Theorem]]:
+    """The tactics that the goal's shape calls for, which come before the wider searches."""
+    parts = {t.op for t in subterms(poly.term())}
+    if parts & {"max", "abs"} and (options := attempt(_options, context, goal)):
+        yield _limited(context, goal, 1, 2500, by_cases, options, Effort.LINEAR)
+    if (
+        len(poly.terms) == 2
+        and sum(bool(known_power(a)) for a in poly.atoms() if a.op != "add") > 1
+    ):
+        yield _limited(context, goal, 3, 1500, _by_squaring, Effort.RICH)
+    is_closed_form = "sum" in parts and all(v.sort.is_scalar for v in poly.term().free)
+    if is_closed_form or "prod" in parts:
+        yield _limited(context, goal, 4, 4000, by_induction, Effort.RICH)
+
+
+def general(context: Context, goal: Term) -> Iterator[Callable[[], Theorem]]:
+    if ("tried", goal, context.search.depth) in context.cache:
+        return
+    context.cache["tried", goal, context.search.depth] = True
+    if options := attempt(_options, context, goal):
+        yield _limited(context, goal, 1, 30_000, by_cases, options, Effort.FULL)
+    if goal.op in ("le", "lt"):
+        yield _limited(context, goal, 2, 10_000, calculus.by_derivative)
+    if goal.op in RELATIONS:
+        yield _limited(context, goal, 2, 6000, summation.termwise, Effort.FULL)
+    yield _limited(context, goal, 4, 15_000, by_induction, Effort.FULL)
+    if goal.op in ("le", "lt"):
+        yield _limited(context, goal, 3, 6000, _by_squaring, Effort.FULL)
+        yield _limited(context, goal, 2, 6000, _by_exponentiating)
+    for relation in context.cache.get(("splits", goal), [])[:1]:
+        yield _limited(
+            context,
+            goal,
+            4,
+            6000,
+            by_cases,
+            context.use(order.excluded_middle, relation),
+            Effort.FULL,
+        )
+    for relation in _edges(context, goal):
+        yield _limited(
+            context,
+            goal,
+            4,
+            3000,
+            by_cases,
+            context.use(order.excluded_middle, relation),
+            Effort.RICH,
+        )
+
+
+def by_cases(context: Context, goal: Term, options: Theorem, effort: Effort) -> Theorem:
+    branches = [
+        _branch(context.assuming(option), goal, effort) for option in options.statement.args
+    ]
+    return rules.cases(goal, options, branches)
+
+
+def _branch(context: Context, goal: Term, effort: Effort) -> Theorem:
+    if (found := attempt(context.prove, goal, Effort.LINEAR)) is not None:
+        return found
+    absurd = attempt(context.prove, b.FALSE, Effort.LINEAR)
+    if absurd is not None:
+        return rules.cases(goal, absurd, [])
+    options = attempt(_options, context, goal)
+    if options is not None:
+        with nested(context, 1, 30_000):
+            return by_cases(context, goal, options, effort)
+    return context.prove(goal, effort)
+
+
+def _options(context: Context, goal: Term) -> Theorem:
+    """A disjunction that resolves a finite set, an innermost max or abs, or a hypothesis."""
+    terms = [simplest(context, goal)]
+    related = [
+        f.statement
+        for f in context.facts
+        if f.statement.op in RELATIONS and f.statement.free & goal.free
+    ][-12:]
+    near = terms[0].free.union(*(statement.free for statement in related))
+    for fact in about(context, goal, "or"):
+        is_settled = any(option in context.assumed for option in fact.statement.args)
+        if fact.statement.free & near and not is_settled:
+            return fact
+    # The facts max >= a and |a| >= a already cover a kink that the goal wants large.
+    easy = _easy(terms[0]) if terms[0].op in ("le", "lt") else set()
+    for _ in range(2):
+        kinks = [t for t in subterms(*terms) if t.op in ("max", "abs") and not t.loose]
+        for kink in sorted(kinks, key=lambda t: (t in easy, len(parts_of(t)))):
+            if kink.op == "max":
+                return context.use(extrema.max_cases, kink)
+            sign = b.le(b.ZERO, kink.args[0])
+            if sign not in context.assumed and b.negation(sign) not in context.assumed:
+                return context.use(order.excluded_middle, sign)
+        terms = [simplest(context, statement) for statement in related]
+    raise Stuck
+
+
+def _easy(relation: Term) -> set[Term]:
+    poly = gap(relation)
+    inside = {part for atom in poly.atoms() for arg in atom.args for part in parts_of(arg)}
+    return {
+        a
+        for a in poly.atoms()
+        if (line := linear_in(poly, a)) and a not in inside and max(line[0].terms.values()) > 0
+    }
+
+
+def _edges(context: Context, goal: Term) -> Iterator[Term]:
+    """Relations that split off a degenerate case: a factor that may vanish, or an end of a range."""
+    if goal.op not in RELATIONS:
+        return
+    poly = simplify(context, b.sub(*reversed(goal.args))).poly
+    for atom in [a for a in poly.atoms() if a.sort.is_scalar and a.op in ("var", "app")][:3]:
+        positive = b.lt(b.ZERO, atom)
+        if context.holds(b.le(b.ZERO, atom)) and not context.holds(positive):
+            yield b.eq(atom, b.ZERO)
+
+
+def _by_exponentiating(context: Context, goal: Term) -> Theorem:
+    """A bound on one logarithm is a bound on its argument."""
+    poly, proof = simplify(context, b.sub(*reversed(goal.args)))
+    lines = [
+        (a, line) for a in poly.atoms() if a.op == "log" and a.free and (line := linear_in(poly, a))
+    ]
+    if not lines or not any(map(is_structured, poly.atoms())):
+        raise Stuck
+    atom, (slope, rest) = max(lines, key=lambda found: len(parts_of(found[0])))
+    sign, positive = signs.sign_of(context, slope, True)
+    bound = (-rest / slope).term()
+    relation = b.make(goal.op, *(b.make("exp", bound), atom.args[0])[::sign])
+    logs = context.use(logarithm.log_increasing, relation, effort=Effort.FULL)
+    undo = context.use(logarithm.log_of_exp, bound)
+    back = [(b.num(-1), (proof,))] if proof else []
+    return context.combine(goal, [(b.ONE, (positive, logs)), ((-slope).term(), (undo,)), *back])
+
+
+def _by_squaring(context: Context, goal: Term, effort: Effort) -> Theorem:
+    left, right = goal.args
+    if not any(
+        atom.op in ("pow", "norm", "abs")
+        for side in goal.args
+        for atom in simplify(context, side).poly.atoms()
+    ):
+        raise Stuck
+    if not normal(right) or not normal(left):
+        raise Stuck
+    sign = context.prove(b.le(b.ZERO, right), Effort.RICH)
+    return context.use(order.compare_squares, goal, by=[sign], effort=effort)
+
+
+def by_induction(context: Context, goal: Term, effort: Effort) -> Theorem:
+    """Induction up to one of the goal's integers, with all the hypotheses left as they are."""
+    indices = {
+        v
+        for t in subterms(goal)
+        if t.op in ("app", "range", "factorial", "pow")
+        for a in t.args[t.op == "pow" :]
+        if a.sort == INTEGER
+        for v in a.free
+    }
+    variables = [v for v in ordered(goal.free) if v.sort == INTEGER and v in indices]
+    methods = [
+        lambda n=n, low=low, claim=claim: _induct(context, goal, n, low, claim, effort)
+        for n in variables[:3]
+        for low in _starts(context, goal, n)
+        for claim in _generalisations(goal, n)
+    ]
+    return first(methods)
+
+
+def _starts(context: Context, goal: Term, n: Term) -> list[Term]:
+    found = []
+    for bound in signs.bounds(context, n):
+        parts = linear_in(bound.poly, n)
+        if (
+            parts is not None
+            and parts[0].value == 1
+            and not bound.is_strict
+            and parts[1].term().sort == INTEGER
+        ):
+            found.append((-parts[1]).term())
+    numbers = [low for low in found if low.op == "num"]
+    symbolic = [low for low in found if low.free and low.free <= goal.free]
+    return [*symbolic[:1], *([max(numbers, key=lambda low: low.data)] if numbers else [])]
+
+
+def _generalisations(goal: Term, n: Term) -> Iterator[Callable[[Term], Term]]:
+    """The goal with n varying everywhere, and with it varying only in indices and limits."""
+    yield lambda m: replace(goal, {n: m})
+    fixed = {
+        t: t
+        for t in subterms(goal)
+        if t.op == "pow" and t.args[1] is b.HALF and n in t.free and not t.loose
+    }
+    if fixed and any(t.op == "range" and n in t.free for t in subterms(goal)):
+        yield lambda m: replace(goal, {n: m, **fixed})
+
+
+def _induct(
+    context: Context, goal: Term, n: Term, low: Term, claim: Callable[[Term], Term], effort: Effort
+) -> Theorem:
+    m = b.var("#step", INTEGER)
+    function = lam(m, b.integers(low, n), claim(m))
+    law = rules.axiom(order.induction.name, (function,))
+    in_range, base, step = law.statement.args[0].args
+    proofs = [context.prove(in_range), context.prove(base, effort)]
+    outer = context.search.ranges, context.search.version
+    context.search.ranges, context.search.version = [], object()
+    try:
+        proofs.append(context.prove(step, effort))
+    finally:
+        context.search.ranges, context.search.version = outer
+    return context.convert(rules.detach(law, rules.conjoin(proofs)), goal)

@@ -1,0 +1,97 @@
+"""What notations and properties mean as terms, for documents and SymPy expressions alike."""
+
+from __future__ import annotations
+
+from flint import fmpq, fmpz
+
+from symverify.terms import build as b
+from symverify.terms.binding import at, forall, lam, opened
+from symverify.terms.core import REAL, SortError, Term
+from symverify.theory import calculus
+from symverify.theory.domains import negated
+
+
+def matching(term: Term, other: Term) -> Term:
+    """`term`, with 0 read as the zero vector beside a vector."""
+    return b.zero(other.sort) if term is b.ZERO and other.sort.kind == "vector" else term
+
+
+def decimal_and_unit(text: str) -> tuple[fmpq, fmpq]:
+    """The value of a decimal, and of a 1 in its last place."""
+    whole, _, fraction = text.partition(".")
+    unit = fmpq(1, fmpz(10) ** len(fraction))
+    return fmpz(whole + fraction) * unit, unit
+
+
+def ceiling(x: Term) -> Term:
+    return b.neg(b.make("floor", b.neg(x)))
+
+
+def binomial(n: Term, k: Term) -> Term:
+    """Many authors take it as 0 outside 0 <= k <= n, so there it is no counterexample."""
+    whole, part, rest = (b.make("factorial", x) for x in (n, k, b.sub(n, k)))
+    inside = b.both(b.le(b.ZERO, k), b.le(k, n))
+    return b.guard(b.div(whole, b.mul(part, rest)), inside, exact=False)
+
+
+def derivative_at(f: Term, x: Term, order: int) -> Term:
+    slope, valid = calculus.derivative(f, order)
+    return b.guard(at(slope, x), at(valid, x), exact=False)
+
+
+def compare(sign: str, left: Term, right: Term) -> Term:
+    if sign in ("=", "!="):
+        return b.eq(left, right) if sign == "=" else b.ne(left, right)
+    op = "le" if "=" in sign else "lt"
+    return b.make(op, left, right) if "<" in sign else b.make(op, right, left)
+
+
+def rounds_to(x: Term, value: fmpq, unit: fmpq) -> Term:
+    """That `value` is x rounded, or cut off, to a multiple of `unit`."""
+    if not x.sort.is_scalar:
+        raise SortError("only a scalar can be approximated by a decimal")
+    low = b.le(b.num(value - unit / 2), x) if value > 0 else b.lt(b.num(value - unit), x)
+    high = b.le(x, b.num(value + unit / 2)) if value < 0 else b.lt(x, b.num(value + unit))
+    return b.make("and", low, high)
+
+
+def function_property(name: str, constant: Term | None, f: Term) -> Term:
+    domain = f.args[0]
+    x, body = opened(f, *[constant] if constant else [])
+    match name:
+        case "convex" | "strongly convex":
+            return b.make("convex", constant or b.ZERO, f)
+        case "concave" | "strongly concave":
+            return b.make("convex", constant or b.ZERO, negated(f))
+        case "lipschitz" if constant is not None:
+            return b.make("lipschitz", constant, f)
+        case "positive" | "nonnegative":
+            return forall(x, domain, b.make("lt" if name == "positive" else "le", b.ZERO, body))
+        case "nondecreasing" | "nonincreasing" | "strictly increasing" | "strictly decreasing":
+            y, other = opened(f, x)
+            op = "lt" if "strictly" in name else "le"
+            sides = (
+                (body, other) if name in ("nondecreasing", "strictly increasing") else (other, body)
+            )
+            return forall(
+                x, domain, forall(y, domain, b.implies(b.make(op, x, y), b.make(op, *sides)))
+            )
+        case "differentiable" | "twice differentiable" | "smooth":
+            slope = _slope(f)
+            if constant is not None:
+                return b.make("smooth", constant, slope, f)
+            once = forall(x, domain, b.make("gradient", at(slope, x), x, f))
+            if name == "differentiable" or x.sort != REAL:
+                return once
+            return b.both(once, function_property("differentiable", None, slope))
+    raise SortError(f"a function cannot be {name}")
+
+
+def _slope(f: Term) -> Term:
+    """The gradient of a declared function, or the formula for that of a defined one."""
+    x, body = opened(f)
+    while body.op == "guard":
+        body = body.args[0]
+    if body.op == "app":
+        return lam(x, f.args[0], calculus.partial(body, body.args.index(x) - 1)[0])
+    return lam(x, f.args[0], derivative_at(f, x, 1))

@@ -1,0 +1,433 @@
+"""SymPy expressions to terms. Only their structure is read: SymPy is never asked to decide."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from itertools import count
+from typing import Any
+
+import sympy
+from flint import fmpq
+from sympy.core.function import AppliedUndef
+from sympy.core.symbol import Str
+from sympy.logic.boolalg import BooleanAtom
+
+from symverify.read import calls, meanings
+from symverify.symbolic import objects as S
+from symverify.terms import build as b
+from symverify.terms.binding import at, forall, lam
+from symverify.terms.core import INTEGER, REAL, Sort, Term
+
+
+class UnsupportedExpression(ValueError):
+    """An expression that cannot be checked as it stands. The message says how to write it."""
+
+
+_COLLAPSED = (
+    "this relation is already {}: SymPy decided it while building it, or == was used, and neither "
+    "can be trusted. Write Eq(a, b, evaluate=False) or Le(a, b, evaluate=False), or use "
+    'symverify.chain(a, "<=", b)'
+)
+_SIGNS = {
+    "positive": ">",
+    "negative": "<",
+    "nonnegative": ">=",
+    "nonpositive": "<=",
+    "zero": "=",
+    "nonzero": "!=",
+}
+_UNSUPPORTED = (
+    "even",
+    "odd",
+    "prime",
+    "composite",
+    "irrational",
+    "imaginary",
+    "infinite",
+    "noninteger",
+)
+_OPERATORS = {
+    sympy.exp: "exp",
+    sympy.log: "log",
+    sympy.floor: "floor",
+    sympy.factorial: "factorial",
+}
+_OPERATORS |= {sympy.Max: "max", sympy.Min: "min", S.Inner: "inner"}
+_RELATIONS = {"<=": "<=", "<": "<", ">=": ">=", ">": ">", "==": "=", "!=": "!="}
+_FLOAT_DIGITS = 12
+
+
+class Converter:
+    """Gives each SymPy symbol one variable, and collects what its assumptions say."""
+
+    def __init__(self) -> None:
+        self.variables: dict[Any, Term] = {}
+        self.originals: dict[Term, Any] = {}
+        self.assumptions: list[Term] = []
+        self.domains: dict[str, Any] = {}  # of undefined functions, where a property gives one
+        self.signatures: dict[str, tuple[Any, ...]] = {}  # some arguments that each was given
+        self.serials = count(1)
+
+    def survey(self, *expressions: Any) -> None:
+        """Learn what functions take, before any statement about them is converted."""
+        for expression in (e for e in expressions if isinstance(e, sympy.Basic)):
+            for node in sympy.preorder_traversal(expression):
+                if isinstance(node, AppliedUndef):
+                    self.signatures.setdefault(node.name, node.args)
+                elif isinstance(node, S.Property | S.Gradient) and isinstance(node.args[0], Str):
+                    name = node.args[0].name
+                    if isinstance(node, S.Gradient | S.Minimiser | S.Subgradient):
+                        self.signatures.setdefault(name, node.args[1:2])
+                    if isinstance(node, S.Property) and not isinstance(node, S.Minimiser):
+                        known = self.domains.setdefault(name, node.args[-1])
+                        self.domains[name] = (
+                            known if known == node.args[-1] else sympy.S.UniversalSet
+                        )
+
+    def _new(self, key: Any, name: str, sort: Sort, original: Any) -> Term:
+        self.variables[key] = variable = b.var(name, sort, next(self.serials))
+        self.originals[variable] = original
+        return variable
+
+    def _space(self, dimension: Any) -> Sort:
+        size = self.term(dimension)
+        if size.sort != INTEGER or size.op not in ("var", "num") or not dimension.is_positive:
+            raise UnsupportedExpression("a dimension must be a positive integer or such a symbol")
+        return b.vector_sort(size)
+
+    def _sort(self, symbol: Any) -> Sort:
+        if isinstance(symbol, S.Vector):
+            return self._space(symbol.dimension)
+        stated = [
+            name for name in _UNSUPPORTED if getattr(symbol, f"is_{name}") and not symbol.is_zero
+        ]
+        if (
+            stated
+            or symbol.is_real is False
+            or not symbol.is_commutative
+            or (symbol.is_rational and not symbol.is_integer)
+        ):
+            raise UnsupportedExpression(
+                f"{symbol} has an assumption that is not supported; only signs and 'integer' are"
+            )
+        return INTEGER if symbol.is_integer else REAL
+
+    @staticmethod
+    def _signs(symbol: Any, value: Term) -> list[Term]:
+        stated = (sign for name, sign in _SIGNS.items() if getattr(symbol, f"is_{name}"))
+        return [meanings.compare(sign, value, b.ZERO) for sign in stated][:1]
+
+    def _symbol(self, symbol: Any) -> Term:
+        if symbol not in self.variables:
+            variable = self._new(symbol, symbol.name, self._sort(symbol), symbol)
+            self.assumptions += self._signs(symbol, variable)
+        return self.variables[symbol]
+
+    @contextmanager
+    def _bound(self, symbol: Any, sort: Sort) -> Iterator[Term]:
+        if not isinstance(symbol, sympy.Symbol | sympy.Idx):
+            raise UnsupportedExpression(f"{symbol} cannot be a bound variable")
+        outer = self.variables.get(symbol)
+        try:
+            yield self._new(symbol, symbol.name, sort, symbol)
+        finally:
+            self.variables.pop(symbol)
+            self.variables |= {symbol: outer} if outer else {}
+
+    def _lambda(self, over: Any, body: Any, *, is_sum: bool = False) -> Term:
+        """A bound symbol ranges over the part of its set that its assumptions allow."""
+        symbol, *limits = over
+        if len(limits) == 2:
+            domain = b.integers(
+                *(b.UNBOUNDED if end.is_infinite else self.term(end) for end in limits)
+            )
+        else:
+            domain = self.set(limits[0] if limits else sympy.S.UniversalSet, self._sort(symbol))
+        if not self._sort(symbol).accepts(domain.sort.inner) and not isinstance(symbol, sympy.Idx):
+            raise UnsupportedExpression(f"{symbol} cannot range over {domain!r}")
+        with self._bound(symbol, domain.sort.inner) as variable:
+            value, signs = self.term(body), self._signs(symbol, variable)
+            is_inside = len(limits) == 2 and _respects(symbol, limits)
+            if signs and not is_inside:
+                if is_sum:
+                    raise UnsupportedExpression(
+                        f"the assumptions on the index {symbol} may not hold on its range"
+                    )
+                if value.sort.is_value:
+                    domain = (
+                        b.make("setof", lam(variable, domain, signs[0]))
+                        if domain.op != "space" or domain.sort.inner != REAL
+                        else _half_line(symbol)
+                    )
+                else:
+                    value = b.implies(signs[0], value)
+            return lam(variable, domain, value, keep_name=True)
+
+    def set(self, domain: Any, sort: Sort) -> Term:
+        if domain in (sympy.S.UniversalSet, sympy.S.Reals, sympy.S.Integers):
+            return b.space({sympy.S.Reals: REAL, sympy.S.Integers: INTEGER}.get(domain, sort))
+        if isinstance(domain, S.ConvexSet):
+            if domain not in self.variables:
+                name, size, closed = domain.args
+                variable = self._new(
+                    domain, name.name, b.set_sort(self._space(size) if size != 0 else REAL), domain
+                )
+                self.assumptions += [
+                    b.make(op, variable) for op in ("convex_set", "closed_set")[: 1 + bool(closed)]
+                ]
+            return self.variables[domain]
+        if isinstance(domain, sympy.Interval):
+            low, high = (
+                b.UNBOUNDED if end.is_infinite else self.term(end) for end in domain.args[:2]
+            )
+            return b.interval(low, high, (not domain.left_open, not domain.right_open))
+        if isinstance(domain, sympy.FiniteSet):
+            return b.make("finite", *map(self.term, domain.args))
+        raise UnsupportedExpression(f"the set {domain} is not supported")
+
+    def _callee(self, name: str, arity: int) -> Term:
+        if (name, arity) not in self.variables:
+            domain, given = (
+                self.domains.get(name, sympy.S.UniversalSet),
+                self.signatures.get(name, ()),
+            )
+            if len(given) == arity:
+                domains = [b.space(self._argument_sort(arg)) for arg in given]
+            else:  # a function that is only described: of a vector, unless its domain says otherwise
+                domains = [
+                    b.space(
+                        self._space(S.Vector("x").dimension)
+                        if domain == sympy.S.UniversalSet
+                        else REAL
+                    )
+                ]
+            domains = [self.set(domain, domains[0].sort.inner)] if arity == 1 else domains
+            self._new((name, arity), name, b.symbol_sort(domains, REAL, 0), sympy.Function(name))
+        return self.variables[name, arity]
+
+    def _argument_sort(self, argument: Any) -> Sort:
+        scratch = Converter()
+        scratch.signatures, scratch.domains, scratch.serials = (
+            {**self.signatures},
+            self.domains,
+            self.serials,
+        )
+        for node in sympy.preorder_traversal(argument):
+            scratch.signatures |= {node.name: node.args} if isinstance(node, AppliedUndef) else {}
+        sort = scratch.term(argument).sort
+        size = sort.dimension
+        return (
+            REAL
+            if size is None
+            else self._space(
+                scratch.originals.get(
+                    size, sympy.Integer(int(size.data.p)) if size.op == "num" else None
+                )
+            )
+        )
+
+    def _function(self, f: Any, on: Any) -> Term:
+        if isinstance(f, sympy.Lambda) and len(f.variables) == 1:
+            return self._lambda((f.variables[0], on), f.expr)
+        if not isinstance(f, Str):
+            raise UnsupportedExpression(
+                "expected an undefined function, or a Lambda of one variable"
+            )
+        symbol = self._callee(f.name, 1)
+        domain = self.set(on, symbol.sort.domains[0].sort.inner)
+        x = b.var("x", domain.sort.inner, next(self.serials))
+        return lam(
+            x, domain, calls.apply(symbol, [x], guarded=domain is not symbol.sort.domains[0])
+        )
+
+    def _entry(self, entry: Any) -> Term:
+        base, indices = entry.base, [self.term(index) for index in entry.indices]
+        if (base, len(indices)) not in self.variables:
+            element = base.label if isinstance(base.label, S.Vector) else base
+            sort = b.symbol_sort(
+                [b.space(INTEGER)] * len(indices), self._sort(element), len(indices)
+            )
+            symbol = self._new((base, len(indices)), base.name, sort, base)
+            generic = [b.var("k", INTEGER, next(self.serials)) for _ in indices]
+            for sign in self._signs(element, b.make("app", symbol, *generic)):
+                for k in generic:
+                    sign = forall(k, b.space(INTEGER), sign)
+                self.assumptions.append(sign)
+        return b.make("app", self.variables[base, len(indices)], *indices)
+
+    def _derivative(self, f: Any, point: Any, order: int) -> Term:
+        if isinstance(f, Str):
+            return calls.derivative(self._callee(f.name, 1), [self.term(point)], 0, order)
+        function, x = self._function(f, sympy.S.UniversalSet), self.term(point)
+        return b.guard(
+            meanings.derivative_at(function, x, order), b.eq(at(function, x), at(function, x))
+        )
+
+    def sides(self, left: Any, right: Any) -> tuple[Term, Term]:
+        x, y = self.term(left), self.term(right)
+        return meanings.matching(x, y), meanings.matching(y, x)
+
+    def term(self, e: Any) -> Term:
+        if isinstance(e, bool | BooleanAtom):
+            raise UnsupportedExpression(_COLLAPSED.format(e))
+        if isinstance(e, str):
+            raise UnsupportedExpression("expected a SymPy expression; a string is never evaluated")
+        e = sympy.sympify(e, strict=True)
+        if e.is_Rational:
+            return b.num(fmpq(int(e.p), int(e.q)))
+        if e.is_Float:
+            return _decimal(e)
+        if isinstance(e, sympy.Indexed):
+            return self._entry(e)
+        if isinstance(e, sympy.Symbol | sympy.Idx):
+            if isinstance(e, sympy.Idx) and e not in self.variables:
+                raise UnsupportedExpression(f"use an integer Symbol for {e} outside a sum")
+            return self._symbol(e)
+        if e is sympy.E:
+            return calls.EULER
+        if isinstance(e, AppliedUndef):
+            if (
+                e.is_positive
+                or e.is_nonnegative
+                or e.is_negative
+                or e.is_nonpositive
+                or e.is_integer
+                or e.is_nonzero
+            ):
+                raise UnsupportedExpression(f"state the assumptions on {e.name} with ForAll")
+            self.signatures.setdefault(e.name, e.args)
+            return calls.apply(
+                self._callee(e.name, len(e.args)), [self.term(arg) for arg in e.args]
+            )
+        if isinstance(e, sympy.logic.boolalg.Boolean):
+            return self._statement(e)
+        return self._compound(e)
+
+    def _compound(self, e: Any) -> Term:
+        if isinstance(e, sympy.Sum | sympy.Product):
+            inside = e.func(e.function, *e.limits[:-1]) if e.limits[1:] else e.function
+            total = b.make(
+                "sum" if isinstance(e, sympy.Sum) else "prod",
+                self._lambda(e.limits[-1], inside, is_sum=True),
+            )
+            low, high = total.args[0].args[0].args
+            # SymPy negates a sum whose limits are the wrong way round; documents take it as empty.
+            return b.guard(total, b.le(low, b.add(high, b.ONE)), exact=False)
+        if isinstance(e, S.Inf | S.Sup):
+            return b.make("inf" if isinstance(e, S.Inf) else "sup", self._lambda(*e.args))
+        if isinstance(e, S.Gradient):
+            return self._derivative(*e.args, 1)
+        if isinstance(e, S.Projection):
+            point = self.term(e.args[0])
+            return b.make("project", point, self.set(e.args[1], point.sort))
+        inside, point = (
+            (e.expr, e.point[0]) if isinstance(e, sympy.Subs) and len(e.point) == 1 else (e, None)
+        )
+        if isinstance(inside, sympy.Derivative) and len(inside.variable_count) == 1:
+            ((x, order),) = inside.variable_count
+            is_plain = isinstance(inside.expr, AppliedUndef) and inside.expr.args == (x,)
+            if point is None or e.variables == (x,):
+                f = Str(inside.expr.name) if is_plain else sympy.Lambda(x, inside.expr)
+                return self._derivative(f, x if point is None else point, int(order))
+        return self._arithmetic(e)
+
+    def _arithmetic(self, e: Any) -> Term:
+        if not (
+            e.is_Add
+            or e.is_Mul
+            or e.is_Pow
+            or e.func in _OPERATORS
+            or e.func in (sympy.Abs, S.Norm, sympy.ceiling, sympy.binomial)
+        ):
+            raise UnsupportedExpression(f"{e.func.__name__} is not supported, in {e}")
+        if e.is_Mul:
+            return self._product(e)
+        args = [self.term(arg) for arg in e.args]
+        if e.is_Add:
+            return b.add(
+                *sorted(
+                    args, key=lambda term: term.op == "neg" or (term.op == "num" and term.data < 0)
+                )
+            )
+        if e.is_Pow:
+            return b.power(*args)
+        if e.func in (sympy.Abs, S.Norm):
+            return b.norm(*args)
+        if e.func is sympy.ceiling:
+            return meanings.ceiling(*args)
+        if e.func is sympy.binomial:
+            return meanings.binomial(*args)
+        if e.func is sympy.log and len(args) == 2:
+            return b.div(*(b.make("log", arg) for arg in args))
+        if e.func is S.Inner and len(args) == 2:
+            args = list(self.sides(*e.args))
+        return b.make(_OPERATORS[e.func], *args)
+
+    def _product(self, product: Any) -> Term:
+        coefficient, factors = product.as_coeff_mul()
+        below = [self.term(f.base) for f in factors if f.is_Pow and f.exp == -1]
+        above = [self.term(f) for f in factors if not (f.is_Pow and f.exp == -1)]
+        above = [b.num(abs(coefficient.p))] * (abs(coefficient.p) != 1 or not above) + above
+        below = [b.num(coefficient.q)] * (coefficient.q != 1) + below
+        size = b.div(b.mul(*above), b.mul(*below)) if below else b.mul(*above)
+        return b.neg(size) if coefficient < 0 else size
+
+    def _statement(self, e: Any) -> Term:
+        if e.is_Relational:
+            return meanings.compare(_RELATIONS[e.rel_op], *self.sides(*e.args))
+        if isinstance(e, sympy.And):
+            return b.both(*map(self.term, e.args))
+        if isinstance(e, sympy.Or):
+            return b.either(*map(self.term, e.args))
+        if isinstance(e, sympy.Implies):
+            return b.implies(*map(self.term, e.args))
+        if isinstance(e, sympy.Contains):
+            point = self.term(e.args[0])
+            return b.make("in", point, self.set(e.args[1], point.sort))
+        if isinstance(e, S.ForAll):
+            return b.make("forall", self._lambda(*e.args))
+        if isinstance(e, S.Approx) and re.fullmatch(r"-?\d*\.?\d+", e.args[1].name):
+            return meanings.rounds_to(
+                self.term(e.args[0]), *meanings.decimal_and_unit(e.args[1].name)
+            )
+        if not isinstance(e, S.Property):
+            raise UnsupportedExpression(f"the statement {e} is not supported")
+        f, rest = self._function(e.args[0], e.args[-1]), [self.term(arg) for arg in e.args[1:-1]]
+        if isinstance(e, S.Minimiser | S.Subgradient):
+            points = [b.zero(f.sort.inner) if x is b.ZERO else x for x in reversed(rest)]
+            return b.make(e.name, *points, f)
+        return meanings.function_property(e.name, rest[0] if rest else None, f)
+
+
+def _respects(symbol: Any, limits: list[Any]) -> bool:
+    """Whether a range lies where the index's assumptions say. SymPy simplifies as if it does."""
+    low, high = limits
+    if symbol.is_nonnegative:
+        return bool(
+            low.is_positive if symbol.is_positive else low.is_nonnegative and not symbol.is_zero
+        )
+    return bool(
+        high.is_negative or (symbol.is_nonzero and not symbol.is_negative and low.is_positive)
+    )
+
+
+def _half_line(symbol: Any) -> Term:
+    if symbol.is_nonnegative == symbol.is_nonpositive:
+        raise UnsupportedExpression(f"give {symbol} an interval to range over")
+    ends = (b.ZERO, b.UNBOUNDED)[:: 1 if symbol.is_nonnegative else -1]
+    return b.interval(ends[0], ends[1], (not symbol.is_nonzero,) * 2)
+
+
+def _decimal(number: Any) -> Term:
+    """A float that was typed as a short decimal means that decimal."""
+    text = f"{float(number):.{_FLOAT_DIGITS}g}"
+    if (
+        float(text) != float(number)
+        or number._prec > 53
+        and sympy.Float(text, precision=number._prec) != number
+    ):
+        raise UnsupportedExpression(f"the float {number} has been rounded; write it with Rational")
+    exact = sympy.Rational(text)
+    return b.num(fmpq(int(exact.p), int(exact.q)))
