@@ -82,6 +82,9 @@ class Evaluator:
         self.known: dict[Term, Any] = {}  # values of terms that mention no bound variable
         self.local: dict[Term, Any] = {}  # and of those that do
         self.terms = 0
+        tables = {symbol: value for symbol, value in model.items() if isinstance(value, Table)}
+        self.recurrences = {s: table.recurrence for s, table in tables.items() if table.recurrence}
+        self.runs: dict[Term, list[Any]] = {}  # the entries that recurrences have given so far
         self.wants_precision = False
 
     def value(self, term: Term) -> Any:
@@ -179,10 +182,41 @@ class Evaluator:
             head, order = head.args[0], order + 1
         places = zip(head.sort.domains, application.args[1:], strict=True)
         index = tuple(self.value(arg) for domain, arg in places if domain.sort.inner == INTEGER)
-        entry = self.lookup(head, index)
+        entry = self._continued(head, index[0]) if head in self.recurrences else None
+        entry = self.lookup(head, index) if entry is None else entry
         if order and not (isinstance(entry, Bowl) and application.args[0].data == entry.place):
             raise Unsure
         return entry, order
+
+    def _continued(self, symbol: Term, index: Real) -> Any:
+        """An entry that a recurrence gives; None before the first of them."""
+        recurrence = self.recurrences[symbol]
+        _, first, shift, step = M.recurrence_parts(recurrence.hypothesis)  # type: ignore[misc]
+        if isinstance(index, Span):
+            confirmed(index.low >= first + shift)
+            whole = (recurrence.enclosure,) * self.dimension(symbol.sort.inner)
+            return whole[0] if symbol.sort.inner.is_scalar else whole
+        run, place = self.runs.setdefault(symbol, []), int(index.p) - first - shift
+        for t in self._count(fmpq(first + len(run)), fmpq(first + place)):
+            if t - first == len(run):
+                value = self.value_at(step, t)
+                is_long = any(
+                    isinstance(x, fmpq) and x.height_bits() > 20_000 for x in coordinates(value)
+                )
+                run.append(_multiply(value, N.span(fmpq(1))) if is_long else value)
+        return run[place] if place >= 0 else None
+
+    def _is_enclosed(self, recurrence: M.Recurrence) -> bool:
+        """By induction: the first entries lie in the enclosure, and so does each step from it."""
+        step = M.recurrence_parts(recurrence.hypothesis)[3]  # type: ignore[index]
+        for t in self.points(step.args[0]):
+            try:
+                values = map(N.span, coordinates(self.value_at(step, t)))
+            except Undefined:
+                raise Unsure from None
+            low, high = recurrence.enclosure.low, recurrence.enclosure.high
+            confirmed(all(low <= value.low and value.high <= high for value in values))
+        return True
 
     def _apply(self, term: Term) -> Any:
         values = [self.value(arg) for arg in term.args[1:]]
@@ -299,6 +333,9 @@ class Evaluator:
                     return value.q == 1
                 return not confirmed(not N.is_zero(value - N.floor(value)))
             case "forall":
+                for recurrence in self.recurrences.values():
+                    if recurrence.hypothesis is formula:
+                        return self._is_enclosed(recurrence)
                 return _all(
                     lambda point: self._holds_at(args[0], point), self.points(args[0].args[0])
                 )

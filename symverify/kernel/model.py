@@ -12,8 +12,11 @@ from typing import Any
 from flint import fmpq
 
 from symverify.kernel import numbers as N
+from symverify.kernel.normal import normal
 from symverify.kernel.numbers import Real, Span, Unsure
-from symverify.terms.core import Term
+from symverify.terms.binding import lam, opened
+from symverify.terms.build import UNBOUNDED, sub
+from symverify.terms.core import INTEGER, Term, memoised, subterms
 
 Vector = tuple[Real, ...]
 Model = dict[Term, Any]
@@ -118,12 +121,55 @@ class Bowl:
         return confirmed(N.is_zero(length(minus(box.project(pushed), x))))
 
 
+@dataclass(frozen=True)
+class Recurrence:
+    """The hypothesis `x_{t + shift} = step(t)` for all t >= first, as the way to continue x.
+
+    `enclosure` is claimed to hold every coordinate of the entries that it gives. Evaluating the
+    hypothesis checks that claim, which also shows that each step is defined.
+    """
+
+    hypothesis: Term
+    enclosure: Span
+
+
+@memoised
+def recurrence_parts(hypothesis: Term) -> tuple[Term, int, int, Term] | None:
+    """The sequence, the first t, the shift and the step, if a formula has that form."""
+    if hypothesis.op != "forall" or hypothesis.args[0].args[1].op != "eq":
+        return None
+    domain, (t, equation) = hypothesis.args[0].args[0], opened(hypothesis.args[0])
+    entry, is_endless = equation.args[0], domain.op == "range" and domain.args[1] is UNBOUNDED
+    if not (
+        is_endless and domain.args[0].op == "num" and entry.op == "app" and len(entry.args) == 2
+    ):
+        return None
+    shift = normal(sub(entry.args[1], t)).value if entry.args[1].sort == INTEGER else None
+    if shift is None or entry.args[0].sort.indices != 1 or entry.sort == INTEGER:
+        return None
+    return entry.args[0], int(domain.args[0].data.p), int(shift.p), lam(t, domain, equation.args[1])
+
+
+def are_well_founded(hypotheses: list[Term]) -> bool:
+    """Whether each step uses only earlier entries, or the same entry of an earlier recurrence."""
+    parts = [found for found in map(recurrence_parts, hypotheses) if found is not None]
+    order = {symbol: place for place, (symbol, *_) in enumerate(parts)}
+    for place, (_, _, shift, step) in enumerate(parts):
+        t, body = opened(step)
+        for use in (u for u in subterms(body) if u.op == "app" and u.args[0] in order):
+            offset = None if use.loose else normal(sub(use.args[1], t)).value
+            if offset is None or (offset, order[use.args[0]]) >= (shift, place):
+                return False
+    return len(order) == len(hypotheses)
+
+
 @dataclass
 class Table:
     """A sequence or family: the listed entries, and one value at every other index."""
 
     entries: dict[tuple[int, ...], Any]
     otherwise: Any
+    recurrence: Recurrence | None = None  # from where it starts, it overrules both
 
     def lookup(self, index: Vector) -> Any:
         if all(isinstance(k, fmpq) for k in index):

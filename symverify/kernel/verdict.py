@@ -11,7 +11,7 @@ from flint import fmpq
 
 from symverify.kernel.evaluate import decide
 from symverify.kernel.meaning import assumption, inexact, obligation, particular, plain
-from symverify.kernel.model import Bowl, Box, Model, Table
+from symverify.kernel.model import Bowl, Box, Model, Table, are_well_founded, recurrence_parts
 from symverify.kernel.rules import RULES, Rejected, Theorem
 from symverify.terms.build import negation
 from symverify.terms.core import INTEGER, Sort, Term
@@ -67,6 +67,19 @@ def judge_counterexample(
     of the claim's negation, from assumptions that evaluation confirms in the model."""
     if not all(_fits(value, variable.sort, model) for variable, value in model.items()):
         raise Rejected("a value is not of its variable's sort")
+    continued = {
+        s: v.recurrence.hypothesis
+        for s, v in model.items()
+        if isinstance(v, Table) and v.recurrence
+    }
+    in_order = [
+        hypothesis for hypothesis in dict.fromkeys(hypotheses) if hypothesis in continued.values()
+    ]
+    is_own = all((parts := recurrence_parts(h)) and parts[0] is s for s, h in continued.items())
+    if not (is_own and len(in_order) == len(continued) and are_well_founded(in_order)):
+        raise Rejected("a sequence is continued by what is not a recurrence among the hypotheses")
+    if not all(decide(hypothesis, model, digits) is True for hypothesis in in_order):
+        return Status.UNKNOWN
     shown = set()
     for proof in proofs:
         replay(proof)

@@ -10,7 +10,7 @@ from symverify.kernel.normal import normal
 from symverify.kernel.polynomial import Poly
 from symverify.kernel.rules import Theorem
 from symverify.proving import classes, properties, signs
-from symverify.proving.algebra import canonical, collect, linear_in
+from symverify.proving.algebra import canonical, collect, linear_in, powers
 from symverify.proving.context import Context, Effort, Stuck, attempt, first
 from symverify.proving.gather import Pool
 from symverify.proving.instances import instance
@@ -51,6 +51,10 @@ def notable_points(f: Term) -> list[Term]:
     for piece, exponent in normal(slope).factor()[1] if slope is not None else ():
         unknowns = [atom for atom in piece.atoms() if x in atom.free]
         parts = linear_in(piece, unknowns[0]) if len(unknowns) == 1 and exponent > 0 else None
+        if unknowns == [x] and exponent > 0 and max(own := powers(piece, x)) == 2:
+            middle = -own.get(1, P.ZERO) / (own[2] * 2)
+            reach = b.power((middle * middle - own.get(0, P.ZERO) / own[2]).term(), b.HALF)
+            found += [b.add(middle.term(), reach), b.sub(middle.term(), reach)]
         if parts is not None:
             value = (-parts[1] / parts[0]).term(unknowns[0].sort)
             inverse = {"exp": "log", "log": "exp"}.get(unknowns[0].op)
@@ -109,15 +113,15 @@ def _lower_bounds(context: Context, f: Term) -> Iterator[Term]:
     yield b.ZERO
 
 
-def add_facts(pool: Pool) -> None:
+def add_facts(pool: Pool, effort: Effort) -> None:
     """Each infimum is at most the function's value at the points in focus."""
     context = pool.context
     for infimum in [atom for atom in pool.atoms if atom.op == "inf"]:
         f = infimum.args[0]
-        below = attempt(context.use, extrema.lower_bound, f, effort=Effort.FULL)
+        below = attempt(context.use, extrema.lower_bound, f, effort=effort)
         if below is None:
             continue
-        pool.everywhere.append(below)
+        pool.everywhere += [below] * (below not in pool.everywhere)
         is_finite = f.args[0].op in ("range", "finite")
         points = [*pool.focus.points(f), *notable_points(f)]
         points += classes.members_of(pool, f.args[0]) if not is_finite else []

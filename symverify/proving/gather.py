@@ -12,7 +12,7 @@ from symverify.kernel.polynomial import Poly
 from symverify.kernel.rules import Theorem
 from symverify.proving import signs
 from symverify.proving.algebra import canonical, gap, is_structured, linear_in, operators, powers
-from symverify.proving.context import Context, attempt
+from symverify.proving.context import Context, Effort, attempt
 from symverify.proving.instances import Focus, instance, instances, quantified
 from symverify.proving.samples import is_heavy
 from symverify.proving.simplify import as_signed, simplify
@@ -140,6 +140,12 @@ class Pool:
                 points += _roots(gap(body), self.goals, x)
             for point in list(dict.fromkeys(points))[:6]:
                 self.add(instances(self.context, instance(self.context, fact, point), self.focus))
+
+    def add_conditional(self) -> None:
+        """The conclusions of implications whose premises take some proving."""
+        for fact in [f for f in self.notions if f.statement.op == "implies"][:12]:
+            found = attempt(self.context.apply, fact, Effort.LINEAR)
+            self.add(instances(self.context, [found], self.focus) if found else [])
 
     def add_signs(self) -> None:
         """What bounds the atoms, and the atoms in those bounds."""

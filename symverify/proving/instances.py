@@ -15,7 +15,7 @@ from symverify.proving.context import Context, Effort, attempt, per_context
 from symverify.terms import build as b
 from symverify.terms.binding import at, member
 from symverify.terms.core import INTEGER, Term, memoised, subterms
-from symverify.theory import convexity, extrema, order, smoothness
+from symverify.theory import convexity, extrema, order, smoothness, vectors
 
 _HEADS = {"app", "log", "exp", "pow", "range", "project", "abs", "norm", "factorial"}
 _MEANINGS = {
@@ -68,6 +68,11 @@ def _consequences(context: Context, theorem: Theorem) -> Iterator[Theorem]:
         yield rules.detach(rules.axiom(order.discrete.name, args), theorem)
     elif statement.op == "not" and args[0].op == "eq" and args[0].args[0].sort.is_value:
         yield rules.detach(rules.axiom(order.square_positive.name, args[0].args), theorem)
+    elif statement.op in ("eq", "le") and (vector := _vanishing(statement)) is not None:
+        law = rules.axiom(order.square_vanishes.name, (vector, b.zero(vector.sort)))
+        again = [rules.axiom(vectors.norm_nonnegative.name, (vector,))] * (args[0].op == "norm")
+        small = attempt(context.combine, law.statement.args[0], [(b.ONE, (theorem, *again))])
+        yield from [rules.detach(law, small)] if small else []
     elif statement.op == "lipschitz":
         found = attempt(rules.axiom, smoothness.lipschitz_nonnegative.name, args)
         yield from [rules.detach(found, theorem)] if found else []
@@ -77,6 +82,17 @@ def _consequences(context: Context, theorem: Theorem) -> Iterator[Theorem]:
         and all(a.op == "eq" and a.args[0] is args[0].args[0] for a in args)
     ):
         yield from _hull(theorem)
+
+
+def _vanishing(relation: Term) -> Term | None:
+    """v, for `||v|| <= 0`, `||v||^2 = 0` and the like."""
+    size = relation.args[0]
+    if relation.args[1] is not b.ZERO:
+        return None
+    if size.op == "pow" and size.args[1] is b.TWO and size.args[0].op == "norm":
+        size = size.args[0]
+    is_size = size.op == "norm" or (size.op == "inner" and size.args[0] is size.args[1])
+    return size.args[0] if is_size else None
 
 
 def _hull(options: Theorem) -> Iterator[Theorem]:

@@ -70,18 +70,21 @@ def _stages(pool: Pool, effort: Effort) -> Iterator[int]:
     pool.add_stated(0.5)
     summation.add_written(pool, Effort.LINEAR)
     classes.add_facts(pool, False)
+    extremes.add_facts(pool, Effort.SIGNS)
     norms.add_tangents(pool, Effort.SIGNS)
     pool.add_signs()
     yield PLAIN
     if effort < Effort.RICH:
         return
     has_sums = bool(summation.sums_in(*pool.focus.terms))
-    extremes.add_facts(pool)
+    extremes.add_facts(pool, Effort.FULL)
+    summation.add_monotone(pool)
     lemmas.add_facts(pool)
     pool.add_solved()
     summation.add_products(pool)
     if has_sums:
         summation.add_written(pool, effort)
+        summation.add_geometric(pool)
         summation.add_summed(pool, False)
     norms.add_norm_facts(pool, False)
     pool.add_stated(0.5)
@@ -89,6 +92,7 @@ def _stages(pool: Pool, effort: Effort) -> Iterator[int]:
     yield PRODUCTS
     pool.add_stated(0.0)
     classes.add_facts(pool, True)
+    pool.add_conditional()
     if has_sums:
         summation.add_cauchy_schwarz(pool)
         summation.add_integral_bounds(pool)
@@ -235,7 +239,10 @@ def _problem(pool: Pool, basics: list[Column], parameters: set[Term], level: int
     for row in rows:
         if row and (len(row) > 1 or row[0][1] > 1) and len(rows) < 150:
             if (found := attempt(signs.nonnegative, context, monomial(row))) is not None:
-                problem.add([Column(monomial(row), "le", lambda found=found: (found,), 0.1)])  # type: ignore[misc]
+                found = attempt(signs.nonnegative, context, monomial(row), True) or found
+                problem.add(
+                    [Column(monomial(row), found.statement.op, lambda found=found: (found,), 0.1)]
+                )  # type: ignore[misc]
     if level == SEMIDEFINITE:
         suggested = semidefinite.suggest(problem)
         problem.add([_square(context, root) for root in _unique(suggested)])

@@ -72,13 +72,8 @@ def _rewritten(context: Context, goal: Term, equation: Theorem, effort: Effort) 
 def mixtures(point: Term, others: list[Term]) -> Iterator[list[Term]]:
     """Ways to write a point as an affine combination of others: weights and points in turn."""
     target = normal(point)
-    others = [
-        x
-        for x in others
-        if (x is not point and normal(x).atoms() != target.atoms())
-        or (len(target.terms) > 1 and x is not point)
-    ]
-    if len(target.terms) < 2 and all(normal(x).value is None for x in others):
+    others = [x for x in others if x is not point]
+    if all(len(normal(x).terms) == 1 and normal(x).value is None for x in (point, *others)):
         return
     groups = [
         *combinations(others, 2),

@@ -82,7 +82,14 @@ def add_tangents(pool: Pool, effort: Effort) -> None:
                 ],
                 attend=False,
             )
-    monomials = [m for p in (*pool.goals, *(fact.poly for fact in pool.facts)) for m in p.terms]
+    for x, y in combinations([x for x in arguments if x.free][:3], 2):
+        products = permutations([b.mul(x, y), b.ONE])
+        pool.add(
+            [attempt(context.use, logarithm.log_tangent, *pair) for pair in products if effort],
+            attend=False,
+        )
+    monomials = [m for p in (*pool.goals, *map(P.of_atom, pool.atoms)) for m in p.terms]
+    monomials += [m for p in (fact.poly for fact in pool.facts) for m in p.terms]
     exponents = [
         P.total(normal(a.args[0]) * k for a, k in m if a.op == "exp").term() for m in monomials
     ]
@@ -90,6 +97,13 @@ def add_tangents(pool: Pool, effort: Effort) -> None:
     for x in exponents:
         pool.add([context.use(logarithm.exp_tangent, y) for y in (x, b.neg(x))], attend=False)
     for x, y in permutations(exponents, 2):
+        if effort:  # the tangent at y, which is the one at 0 scaled by exp(y)
+            factors = (
+                context.use(logarithm.exp_positive, y),
+                context.use(logarithm.exp_tangent, b.sub(x, y)),
+            )
+            tangent = b.le(b.mul(logarithm.exp(y), b.add(b.ONE, b.sub(x, y))), logarithm.exp(x))
+            pool.add([attempt(context.combine, tangent, [(b.ONE, factors)])], attend=False)
         pool.add([_monotone(pool, logarithm.exp_increasing, x, y, effort)], attend=False)
     for u, v in permutations([atom for atom in atoms if atom.op == "pow" and atom.free][:5], 2):
         if u.args[1] is v.args[1]:

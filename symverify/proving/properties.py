@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
+from contextlib import suppress
+from itertools import product
 
 from symverify.kernel import polynomial as P
 from symverify.kernel import rules
@@ -10,7 +12,7 @@ from symverify.kernel.normal import normal
 from symverify.kernel.rules import Theorem
 from symverify.proving import signs
 from symverify.proving.algebra import canonical, collect, monomial, parts_of
-from symverify.proving.context import Context, Effort, Stuck, attempt, first, per_context
+from symverify.proving.context import FAILURES, Context, Effort, Stuck, attempt, first, per_context
 from symverify.proving.instances import about, instance
 from symverify.proving.simplify import same, simplest
 from symverify.terms import build as b
@@ -192,6 +194,7 @@ def _of_term(context: Context, f: Term) -> Theorem:
             t for t in subterms(body) if t.op == "inner" and x in t.free and not t.loose
         ][:1]:
             yield lambda z=linear: _of_composition(context, f, x, body, z)  # type: ignore[misc]
+        yield lambda: _of_monotone(context, f, x, body)
         yield by_chords
 
     return first(candidates())
@@ -203,6 +206,32 @@ def _of_sum(context: Context, f: Term, x: Term, total: Term) -> Theorem:
     each = curvature(inner, lam(x, f.args[0], at(total.args[0], index)))
     inner.remember(each.statement, each)
     return context.use(convexity.convex_summed, lam(index, indices, each.statement.args[0]), f)
+
+
+def _of_monotone(context: Context, f: Term, x: Term, body: Term) -> Theorem:
+    """A function of one scalar quantity that is itself convex or concave."""
+    z = b.var("#argument", REAL)
+    parts = [t for t in subterms(body) if x in t.free and t.sort.is_scalar and not t.loose]
+    inners = [
+        t for t in parts[1:] if x not in replace(body, {t: z}).free and normal(b.add(t, body))
+    ]
+    for inner in [t for t in inners if t is not x][:2]:
+        own, outer = lam(x, f.args[0], inner), replace(body, {inner: z})
+        declared = [
+            t.args[0].sort.domains[t.args.index(z) - 1]
+            for t in subterms(outer)
+            if t.op == "app" and z in t.args
+        ]
+        half_lines = [
+            b.interval(b.ZERO, b.UNBOUNDED, (is_closed, False)) for is_closed in (True, False)
+        ]
+        for domain, direction in product(
+            declared[:1] or [b.space(REAL), *half_lines], (b.ONE, b.num(-1))
+        ):
+            with suppress(*FAILURES), context.search.budget(1200):
+                law = convexity.convex_after_monotone, lam(z, domain, outer), own, direction
+                return _about(context, context.use(*law, effort=Effort.RICH), f)
+    raise Stuck
 
 
 def _of_composition(context: Context, f: Term, x: Term, body: Term, linear: Term) -> Theorem:

@@ -75,7 +75,8 @@ class Prover:
         conditions, statement = obligation(claim.formula).args
         for part in b.conjuncts(conditions):
             self.open_goal = part
-            context.prove(part, effort)
+            if not context.holds(part, Effort.QUICK):  # the normal form will need it again
+                context = context.knowing([context.prove(part, effort)])
         self.open_goal = statement
         if claim.induction and statement.op == "forall" and effort > Effort.QUICK:
             attempt(self._induction, context, statement, effort)

@@ -26,6 +26,7 @@ from symverify.terms.core import INTEGER, Term, subterms
 from symverify.theory import sums
 
 MAX_PEELED = 4
+SIGN_MATTERS = "under a logarithm, a root or a fraction bar"
 Range = list[Poly]
 
 
@@ -220,8 +221,15 @@ def _aligned(context: Context, total: Term) -> Theorem | None:
         options.append((1, lambda: _joined(context, _over(total, low, common[1]), high, total)))
     if below < 0:
         options.append((0, lambda: _joined(context, _over(total, common[0], high), low - 1, total)))
+    # Adding terms subtracts them elsewhere, and then a logarithm's argument is no longer plainly positive.
+    can_shrink = context.holds(b.le(common[0].term(), (high + 1).term())) and context.holds(
+        b.le(low.term(), (common[1] + 1).term())
+    )
+    may_extend = total.op == "sum" and not (
+        SIGN_MATTERS in context.search.active and options and can_shrink
+    )
     for end, extend in options:
-        if total.op == "sum" and (found := attempt(extend)) is not None:
+        if may_extend and (found := attempt(extend)) is not None:
             return found
         common[end] = (low, high)[end]
         context.search.version = object()

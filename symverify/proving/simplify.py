@@ -7,6 +7,7 @@ split products, and `ranges` aligns sums. Equal terms then mostly have the same 
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
+from contextlib import nullcontext
 from typing import NamedTuple
 
 from flint import fmpq
@@ -113,7 +114,7 @@ def _finish(context: Context, atom: Term, rule: Callable[[], Theorem | None]) ->
 def _rules(context: Context, atom: Term) -> Iterator[Callable[[], Theorem | None]]:
     """Each gives `term = value` for a term with the atom's normal form."""
     if atom.op == "add":
-        yield lambda: _simplify(context, atom).proof
+        yield lambda: _denominator(context, atom)
         return
     yield lambda: equations.ground_rules(context).get(atom)
     if atom.op == "sum":
@@ -146,8 +147,14 @@ def _rules(context: Context, atom: Term) -> Iterator[Callable[[], Theorem | None
             yield from ranges.rules_for(context, atom)
 
 
+def _denominator(context: Context, atom: Term) -> Theorem | None:
+    with context.search.within(ranges.SIGN_MATTERS):
+        return _simplify(context, atom).proof
+
+
 def _inside(context: Context, atom: Term, args: tuple[Term, ...]) -> Theorem | None:
-    found = [proof for arg in args if (proof := _simplify(context, arg).proof) is not None]
+    with context.search.within(ranges.SIGN_MATTERS) if atom.op in ("log", "pow") else nullcontext():
+        found = [proof for arg in args if (proof := _simplify(context, arg).proof) is not None]
     return rules.substitute(atom, found) if found else None
 
 
@@ -257,6 +264,11 @@ def _power_as_exp(context: Context, base: Term, exponent: Term) -> Theorem | Non
 def _peel_exponent(context: Context, base: Term, exponent: Term) -> Theorem | None:
     """x^(p + q) is x^p x^q, x^(2n) is x^n x^n, and x^(-n) is the inverse of x^n."""
     poly = normal(exponent)
+    if any(
+        c < 0 and not context.frozen.isdisjoint(Poly({m: c}).term().free)
+        for m, c in poly.terms.items()
+    ):
+        return None  # a weight such as r^(n - k) in a sum stays whole
     factors, c = max(
         poly.terms.items(), key=lambda item: (not item[0], [a.key for a, _ in item[0]])
     )

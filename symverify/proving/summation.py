@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import combinations_with_replacement, permutations
 
 from flint import fmpq
@@ -14,15 +14,15 @@ from symverify.kernel.normal import dot, normal
 from symverify.kernel.polynomial import Poly
 from symverify.kernel.rules import Theorem
 from symverify.proving import classes, equations, norms, signs
-from symverify.proving.algebra import canonical, factored, linear_in, monomial, powers
+from symverify.proving.algebra import canonical, factored, gap, linear_in, monomial, powers
 from symverify.proving.context import Context, Effort, Stuck, attempt, first
 from symverify.proving.gather import Fact, Pool
-from symverify.proving.instances import instance, instances, quantified
+from symverify.proving.instances import instance, instances, patterns, quantified
 from symverify.proving.members import summand
 from symverify.proving.simplify import simplify
 from symverify.terms import build as b
 from symverify.terms.binding import at, bind, lam, opened
-from symverify.terms.core import Term, subterms
+from symverify.terms.core import INTEGER, Term, memoised, subterms
 from symverify.theory import order, sums, vectors
 
 MAX_SUMMED = 24  # facts added up over one range in one round
@@ -109,9 +109,15 @@ def add_summed(pool: Pool, wide: bool) -> None:
         local.add_stated(0.5)
         local.add(instances(inner, pool.everywhere, local.focus))
         local.add(found for fact in pool.everywhere for found in instance(inner, fact, index))
+        add_monotone(local, domain.args)
         classes.add_facts(local, False)
+        for total in _compounded(pool, domain):
+            local.add([attempt(inner.use, sums.single_term, total, index, effort=Effort.SIGNS)])
         if wide:
             norms.add_norm_facts(local, False)
+            local.atoms |= {
+                atom: None for atom in pool.goals[0].atoms() if atom.op in ("log", "exp")
+            }
             norms.add_tangents(local, Effort.QUICK)
             local.add(_distances(pool.context, domain, local))
         local.add(_squares(local), attend=False)
@@ -127,6 +133,20 @@ def add_summed(pool: Pool, wide: bool) -> None:
             weighted, key=lambda pair: pair[0].poly.value is None and len(pair[0].poly.terms) == 1
         )[:MAX_SUMMED]:
             pool.add([attempt(_add_up, pool.context, domain, index, fact, weight)], attend=wide)
+
+
+def _compounded(pool: Pool, domain: Term) -> list[Term]:
+    """The scalar sums that the goal multiplies by a sum."""
+    products = [
+        own
+        for m in pool.goals[0].terms
+        if len(own := [a for a, k in m for _ in range(k) if a.op == "sum"]) > 1
+    ]
+    return [
+        a
+        for a in dict.fromkeys(a for own in products for a in own)
+        if a.sort.is_scalar and _domain(a) is domain
+    ]
 
 
 def _add_up(context: Context, domain: Term, index: Term, fact: Fact, weight: Poly) -> Theorem:
@@ -277,6 +297,62 @@ def _rooted(pool: Pool, bound: Theorem) -> Theorem:
     return pool.context.use(order.compare_squares, relation, by=[premise])
 
 
+def add_monotone(pool: Pool, ends: Sequence[Term] = ()) -> None:
+    """What falls at each step falls over any number of them: the steps add up and telescope."""
+    for fact in quantified(pool.context, "le", "lt")[-24:]:
+        function = fact.statement.args[0]
+        potential = _potential(function)
+        if potential is None or not any(isinstance(p.head, Term) for p in patterns(potential)):
+            continue
+        points = pool.focus.matches(potential)
+        start = [low for low in function.args[0].args[:1] if low.op == "num"]
+        for low, high in permutations(
+            pool.distinct([*points, *ends, *start])[:5] if points else (), 2
+        ):
+            length = normal(b.sub(high, low)).value
+            if (length is None or length > 1) and pool.context.holds(b.le(low, high)):
+                pool.add([attempt(_fallen, pool.context, fact, potential, low, high)], attend=False)
+
+
+@memoised
+def _potential(function: Term) -> Term | None:
+    """F, if the body says F(k + 1) <= F(k)."""
+    index, body = opened(function)
+    if index.sort != INTEGER or body.op not in ("le", "lt"):
+        return None
+    options = [body.args[1], b.neg(body.args[0])]
+    options += [
+        monomial(m).term() if c > 0 else b.neg(monomial(m).term())
+        for m, c in gap(body).terms.items()
+    ][:2]
+    for option in options:
+        potential = lam(index, b.space(INTEGER), option)
+        if not gap(body) - normal(b.sub(option, at(potential, b.add(index, b.ONE)))):
+            return potential
+    return None
+
+
+def _fallen(context: Context, fact: Theorem, potential: Term, low: Term, high: Term) -> Theorem:
+    domain = b.integers(low, canonical(b.sub(high, b.ONE)))
+    index, inner = context.under(domain, True)
+    step = first(lambda found=found: found for found in instance(inner, fact, index))  # type: ignore[misc]
+    added = summed(
+        context, domain, index, inner.restate(signs.signed(gap(step.statement), False), step)
+    )
+    steps = context.use(sums.telescope, lam(index, domain, at(potential, index)))
+    goal = b.le(at(potential, high), at(potential, low))
+    return context.combine(goal, [(b.ONE, (added,)), (b.num(-1), (steps,))])
+
+
+def add_geometric(pool: Pool) -> None:
+    """(r - 1) times the sum of r^k telescopes."""
+    for total in sums_in(*pool.atoms):
+        index, body = opened(total.args[0])
+        if body.op == "pow" and body.args[1] is index and index not in body.args[0].free:
+            found = attempt(pool.context.use, sums.telescope, total.args[0])
+            pool.add([found and pool.context.label(found, lambda: "the geometric sum")])
+
+
 def add_products(pool: Pool) -> None:
     """A product lies below the exponential of a sum, and below a product of larger factors."""
     context, products = pool.context, [atom for atom in pool.atoms if atom.op == "prod"][:3]
@@ -333,17 +409,17 @@ def _against_integral(
 ) -> Theorem:
     index, inner = context.under(domain, True)
     before, after = (at(potential, b.add(index, b.num(shift + k))) for k in (0, 1))
-    gap = normal(b.sub(at(f, index), b.sub(after, before)))
+    excess = normal(b.sub(at(f, index), b.sub(after, before)))
     inner.prove(defined(before), Effort.SIGNS)
-    with context.search.budget(600):
+    with context.search.budget(1500):
         each = first(
-            lambda s=s: inner.prove(signs.signed(gap * s, False), Effort.LINEAR) for s in (1, -1)
+            lambda s=s: inner.prove(signs.signed(excess * s, False), Effort.LINEAR) for s in (1, -1)
         )  # type: ignore[misc]
     added, steps = (
         summed(context, domain, index, each),
         context.use(sums.telescope, lam(index, domain, before)),
     )
-    sign = 1 if each.statement.args[1] is gap.term() else -1
+    sign = 1 if each.statement.args[1] is excess.term() else -1
     sides = steps.statement.args[1], bind("sum", index, domain, at(f, index))
     return context.combine(b.le(*sides[::sign]), [(b.ONE, (added,)), (b.num(-sign), (steps,))])
 

@@ -55,16 +55,24 @@ def _limited(
 def early(context: Context, goal: Term, poly: Poly) -> Iterator[Callable[[], Theorem]]:
     """The tactics that the goal's shape calls for, which come before the wider searches."""
     parts = {t.op for t in subterms(poly.term())}
-    if parts & {"max", "abs"} and (options := attempt(_options, context, goal)):
+    has_choices = any(
+        f.statement.op == "or" and f.statement.free & goal.free for f in context.facts
+    )
+    if (has_choices or parts & {"max", "abs"}) and (options := attempt(_options, context, goal)):
         yield _limited(context, goal, 1, 2500, by_cases, options, Effort.LINEAR)
-    if (
-        len(poly.terms) == 2
-        and sum(bool(known_power(a)) for a in poly.atoms() if a.op != "add") > 1
-    ):
-        yield _limited(context, goal, 3, 1500, _by_squaring, Effort.RICH)
+    is_root = [side.op in ("norm", "abs") or side.args[1:] == (b.HALF,) for side in goal.args]
+    if any(is_root) and len(poly.terms) <= 3 and _has_compound_root(poly):
+        yield _limited(context, goal, 3, 600, _by_squaring, Effort.LINEAR)
     is_closed_form = "sum" in parts and all(v.sort.is_scalar for v in poly.term().free)
     if is_closed_form or "prod" in parts:
         yield _limited(context, goal, 4, 4000, by_induction, Effort.RICH)
+
+
+def _has_compound_root(poly: Poly) -> bool:
+    squares = [
+        known[1] for atom in poly.atoms() if atom.op != "add" and (known := known_power(atom))
+    ]
+    return any(len(square.terms) > 1 for square in squares)
 
 
 def general(context: Context, goal: Term) -> Iterator[Callable[[], Theorem]]:
@@ -199,7 +207,7 @@ def _by_squaring(context: Context, goal: Term, effort: Effort) -> Theorem:
         raise Stuck
     if not normal(right) or not normal(left):
         raise Stuck
-    sign = context.prove(b.le(b.ZERO, right), Effort.RICH)
+    sign = context.prove(b.le(b.ZERO, right), min(effort, Effort.RICH))
     return context.use(order.compare_squares, goal, by=[sign], effort=effort)
 
 

@@ -7,13 +7,14 @@ from collections.abc import Callable
 from random import Random
 from typing import Any
 
-from flint import fmpq
+from flint import arb, fmpq
 
 from symverify.kernel import model as M
 from symverify.kernel import numbers as N
 from symverify.kernel.evaluate import Evaluator
-from symverify.kernel.model import Bowl, Box, Model, Table
+from symverify.kernel.model import Bowl, Box, Model, Recurrence, Table
 from symverify.kernel.numbers import Span, Undefined, Unsure
+from symverify.terms import build as b
 from symverify.terms.core import INTEGER, Sort, Term, TooLarge
 
 Cell = tuple[Term, tuple[int, ...] | str | None]
@@ -73,7 +74,7 @@ class Draft(Evaluator):
 
     def forget(self) -> None:
         self.work += 1 + len(self.known) // 20 + self.terms // 2
-        self.known, self.reads, self.terms = {}, {}, 0
+        self.known, self.reads, self.runs, self.terms = {}, {}, {}, 0
 
     def assign(self, changes: dict[Cell, Any]) -> dict[Cell, Any]:
         """Change some values, and return the old ones."""
@@ -173,7 +174,34 @@ class Draft(Evaluator):
                 model[symbol] = Table({}, self.values.get((symbol, TAIL), value))
             if isinstance(index, tuple):
                 model[symbol].entries[index] = value
+        for symbol, recurrence in self.recurrences.items():
+            spare = model.get(symbol) or Table({}, self.draw((symbol, TAIL)))
+            model[symbol] = Table(spare.entries, spare.otherwise, recurrence)
         return model
+
+    def fit_enclosures(self) -> None:
+        """Choose, for each recurrence, a set that its steps do not leave."""
+        for symbol, recurrence in self.recurrences.items():
+            _, first, shift, _ = M.recurrence_parts(recurrence.hypothesis)  # type: ignore[misc]
+            self.forget()
+            entries = [
+                self.value(b.make("app", symbol, b.num(first + shift + k))) for k in range(8)
+            ]
+            values = [as_float(x) for entry in entries for x in M.coordinates(entry)]
+            low, high, size = min(values), max(values), max(1.0, *map(abs, values))
+            options = [
+                (0, math.inf),
+                (low / 2, math.inf),
+                (low / 2, 2 * high),
+                (-size, size),
+                (-2 * size, 2 * size),
+                (0, 1),
+            ]
+            for ends in (*options[::-1], (-math.inf, math.inf)):
+                self.recurrences[symbol] = Recurrence(recurrence.hypothesis, Span(*map(arb, ends)))
+                self.forget()
+                if self.excess(recurrence.hypothesis) <= 0:
+                    break
 
 
 def as_float(x: N.Real) -> float:

@@ -14,10 +14,11 @@ from flint import fmpq
 
 from symverify.kernel.evaluate import decide
 from symverify.kernel.meaning import obligation, particular, plain
-from symverify.kernel.model import Bowl, Box, Model
+from symverify.kernel.model import Bowl, Box, Model, Recurrence, are_well_founded, recurrence_parts
+from symverify.kernel.numbers import ANYTHING
 from symverify.kernel.rules import Theorem
 from symverify.kernel.verdict import Status, judge_counterexample
-from symverify.refuting.draft import UNSETTLED, Cell, Draft
+from symverify.refuting.draft import UNSETTLED, Draft
 from symverify.refuting.repair import Repairer, needs_proof, nudged
 from symverify.terms import build as b
 from symverify.terms.core import INTEGER, Term, subterms
@@ -32,7 +33,6 @@ _CLIMB = 40
 class Witness:
     model: Model
     status: Status  # the kernel's
-    shown: list[Cell]  # what the claim reads
 
 
 class Refuter:
@@ -68,6 +68,11 @@ class Refuter:
                     for k, arg in enumerate(call.args[1:])
                     if arg.op == "bound" and arg.data == 0 and arg.sort != INTEGER
                 }
+        self.recurrences: dict[Term, Recurrence] = {}
+        for hypothesis in hypotheses:
+            chosen = [*(known.hypothesis for known in self.recurrences.values()), hypothesis]
+            if (found := recurrence_parts(hypothesis)) and are_well_founded(chosen):
+                self.recurrences[found[0]] = Recurrence(hypothesis, ANYTHING)
         self.seeds, self.spent, self.proofs_left = count(), 0, 3
         self.is_closed = not self.instance.free
 
@@ -82,6 +87,7 @@ class Refuter:
                 draft = Draft(
                     seed, dict.fromkeys(self.dimensions, size), self.places, self.constants
                 )
+                draft.recurrences = dict(self.recurrences) if seed % 4 != 3 else {}
                 found = self._trial(draft, _CLIMB * (budget > QUICK and seed % 3 == 0))
                 self.spent += 2 + draft.work
                 if found is not None:
@@ -92,7 +98,10 @@ class Refuter:
 
     def _trial(self, draft: Draft, steps: int) -> Witness | None:
         repairer = Repairer(draft)
-        if not all(map(repairer.require, self.required)):
+        running = {recurrence.hypothesis for recurrence in draft.recurrences.values()}
+        if not all(
+            repairer.require(formula) for formula in self.required if formula not in running
+        ):
             return None
         best = self._excess(draft)
         if math.isnan(best) and (self.is_closed or needs_proof(self.instance)):
@@ -134,18 +143,17 @@ class Refuter:
 
     def _judged(self, draft: Draft) -> Witness | None:
         self._excess(draft)
-        shown = [cell for cell in draft.values if cell[0] in self.instance.free]
-        shown = [cell for cell in shown if cell in draft.reads or cell in draft.derived]
-        for formula in self.required:
-            draft.excess(formula)
         try:
+            draft.fit_enclosures()
+            for formula in self.required:
+                draft.excess(formula)
             proofs = list(self._proofs(draft))
         except UNSETTLED:
             return None
         model = draft.finished()
         self.spent += 20
         status = judge_counterexample(self.claim, self.hypotheses, model, self.digits, proofs)
-        return Witness(model, status, shown) if status == Status.REFUTED else None
+        return Witness(model, status) if status == Status.REFUTED else None
 
     def _proofs(self, draft: Draft) -> Iterator[Theorem]:
         goals = [obligation(formula) for formula in self.required if needs_proof(formula)]

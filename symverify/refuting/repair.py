@@ -84,6 +84,10 @@ class Repairer:
         term, draft = bare(term), self.draft
         if term.op == "var":
             return term, None
+        if term.op == "app" and term.args[0] in draft.recurrences:
+            _, first, shift, _ = M.recurrence_parts(draft.recurrences[term.args[0]].hypothesis)  # type: ignore[misc]
+            if draft.value(term.args[1]) >= first + shift:
+                return None
         if (
             term.op == "app"
             and term.args[0].op == "var"

@@ -109,6 +109,12 @@ def _assignments(variable: Term, value: Any) -> list[tuple[str, str]]:
         return [(name, ("R" if value.radius is None else f"[-{radius}, {radius}]") + power)]
     if not isinstance(value, Table):
         return [(name, _value(value))]
+    if value.recurrence is not None:
+        starts = [
+            _entry(f"{name}_{index[0]}", variable, entry)
+            for index, entry in sorted(value.entries.items())
+        ]
+        return [*starts, (f"later {name}_k", "what the recurrence gives")]
     listed = [(index, entry) for index, entry in sorted(value.entries.items())]
     while listed and listed[-1][1] == value.otherwise:
         listed.pop()

@@ -114,6 +114,26 @@ def convex_after_affine(f: Term, inner: Term) -> Term:
     return given(convex(b.ZERO, f), *affine, lands, then=convex(b.ZERO, composed))
 
 
+@fact("a monotone convex function of a convex one is convex")
+def convex_after_monotone(f: Term, inner: Term, direction: Term) -> Term:
+    """f is nondecreasing and `inner` convex if `direction` is 1, and the opposite if it is -1."""
+    require(direction.op == "num" and direction.data in (1, -1) and f.sort.inner == REAL)
+    domain, is_rising = domain_of(inner), direction.data == 1
+    x = fresh(REAL, f)
+
+    def ordered(y: Term) -> Term:
+        return b.implies(b.le(x, y), b.le(*(at(f, x), at(f, y))[:: 1 if is_rising else -1]))
+
+    premises = (
+        convex(b.ZERO, f),
+        convex(b.ZERO, inner if is_rising else negated(inner)),
+        every(domain, lambda u: member(at(inner, u), domain_of(f)), f, inner),
+        forall(x, domain_of(f), every(domain_of(f), ordered, f, x)),
+    )
+    composed = lam(*over(domain, lambda u: at(f, at(inner, u)), f, inner))
+    return given(*premises, then=convex(b.ZERO, composed))
+
+
 @fact("convexity")
 def chord(m: Term, f: Term, *pairs: Term) -> Term:
     """`pairs` alternates weights and points."""
