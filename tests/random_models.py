@@ -344,6 +344,9 @@ class Draw:
     def outer(self):
         return bound_over(self.pick([self.interval(), b.space(REAL)]), self.pick(SHAPES))
 
+    def direction(self):
+        return b.num(self.pick([1, -1]))
+
     def affine(self):
         return bound_over(self.common, self.pick([along, self.pick(SHAPES)]))
 

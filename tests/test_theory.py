@@ -36,6 +36,7 @@ ARGUMENTS = {
     "convex_summed": "sequence summed",
     "convex_maximum": "modulus largest",
     "convex_after_affine": "outer affine",
+    "convex_after_monotone": "outer f direction",
     "chord": "modulus f weight point rest point",
     "jensen": "modulus f weights points",
     "subgradient_means": "slope x f",

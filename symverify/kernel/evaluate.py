@@ -211,11 +211,12 @@ class Evaluator:
         step = M.recurrence_parts(recurrence.hypothesis)[3]  # type: ignore[index]
         for t in self.points(step.args[0]):
             try:
-                values = map(N.span, coordinates(self.value_at(step, t)))
+                values = [N.span(x) for x in coordinates(self.value_at(step, t))]
             except Undefined:
                 raise Unsure from None
             low, high = recurrence.enclosure.low, recurrence.enclosure.high
             confirmed(all(low <= value.low and value.high <= high for value in values))
+            confirmed(all(x.is_positive for x in values) or not recurrence.enclosure.is_positive)
         return True
 
     def _apply(self, term: Term) -> Any:

@@ -19,19 +19,24 @@ class Undefined(Exception):
 
 
 class Span:
-    """Some real number in [low, high]. The ends are exact binary numbers or infinite."""
+    """Some real number in [low, high]. The ends are exact binary numbers or infinite.
 
-    __slots__ = ("high", "low")
+    It may be known to be positive although `low` is 0, as 1/t is for all t >= 1.
+    """
 
-    def __init__(self, low: arb, high: arb) -> None:
+    __slots__ = ("high", "is_positive", "low")
+
+    def __init__(self, low: arb, high: arb, is_positive: bool = False) -> None:
         if low.is_nan() or high.is_nan():
             raise Unsure
         self.low = low.lower() if low.is_finite() else arb.neg_inf()
         self.high = high.upper() if high.is_finite() else arb.pos_inf()
+        self.is_positive = is_positive or self.low > 0
 
     def __add__(self, other: Real) -> Span:
         other = span(other)
-        return Span(self.low + other.low, self.high + other.high)
+        is_positive = (self.is_positive or other.is_positive) and min(self.low, other.low) >= 0
+        return Span(self.low + other.low, self.high + other.high, is_positive)
 
     def __neg__(self) -> Span:
         return Span(-self.high, -self.low)
@@ -47,7 +52,8 @@ class Span:
             return other
         other = span(other)
         ends = [_times(x, y) for x in (self.low, self.high) for y in (other.low, other.high)]
-        return Span(min(low for low, _ in ends), max(high for _, high in ends))
+        low, high = min(low for low, _ in ends), max(high for _, high in ends)
+        return Span(low, high, self.is_positive and other.is_positive)
 
     __radd__ = __add__
     __rmul__ = __mul__
@@ -74,16 +80,18 @@ def is_positive(x: Real) -> bool:
     """Whether x > 0; raises Unsure if the enclosure allows both answers."""
     if isinstance(x, fmpq):
         return x > 0
-    if x.low > 0 or x.high <= 0:
-        return x.low > 0
+    if x.is_positive or x.high <= 0:
+        return x.is_positive
     raise Unsure
 
 
 def is_zero(x: Real) -> bool:
     if isinstance(x, fmpq):
         return not x
-    if x.low > 0 or x.high < 0 or (x.low.is_zero() and x.high.is_zero()):
-        return x.low.is_zero()
+    if x.is_positive or x.high < 0:
+        return False
+    if x.low.is_zero() and x.high.is_zero():
+        return True
     raise Unsure
 
 
@@ -98,7 +106,10 @@ def inverse(x: Real) -> Real:
         raise Undefined("division by zero")
     if isinstance(x, fmpq):
         return 1 / x
-    return Span(*(1 / end if end.is_finite() else arb(0) for end in (x.high, x.low)))
+    if x.is_positive and not x.low > 0:
+        return Span(1 / x.high if x.high.is_finite() else arb(0), arb.pos_inf(), True)
+    low, high = (1 / end if end.is_finite() else arb(0) for end in (x.high, x.low))
+    return Span(low, high, x.is_positive)
 
 
 def maximum(x: Real, y: Real) -> Real:
@@ -114,13 +125,18 @@ def absolute(x: Real) -> Real:
 
 
 def exp(x: Real) -> Real:
-    return fmpq(1) if x == 0 else maximum(_increasing(arb.exp, x), fmpq(0))
+    if x == 0:
+        return fmpq(1)
+    found = _increasing(arb.exp, x)
+    return Span(max(found.low, arb(0)), found.high, True)
 
 
 def log(x: Real) -> Real:
     if not is_positive(x):
         raise Undefined("the logarithm of a number that is not positive")
-    return fmpq(0) if x == 1 else _increasing(arb.log, x)
+    return (
+        fmpq(0) if x == 1 else _increasing(lambda end: end.log() if end > 0 else arb.neg_inf(), x)
+    )
 
 
 def floor(x: Real) -> Real:
@@ -151,7 +167,8 @@ def power(base: Real, exponent: Real) -> Real:
 def _root(x: Real, degree: int) -> Real:
     if isinstance(x, fmpq) and (guess := fmpq(x.p.root(degree), x.q.root(degree))) ** degree == x:
         return guess
-    return _increasing(lambda end: end if end.is_zero() else end.root(degree), x)
+    found = _increasing(lambda end: end.root(degree) if end > 0 else arb(0), x)
+    return Span(max(found.low, arb(0)), found.high, span(x).is_positive)
 
 
 def _whole_power(base: Real, exponent: int) -> Real:
@@ -163,4 +180,5 @@ def _whole_power(base: Real, exponent: int) -> Real:
         raise TooLarge("an exponent has too many digits")
     if isinstance(base, fmpq) and exponent * (base.height_bits() - 1) <= MAX_BITS:
         return base**exponent if abs(base) != 1 or exponent % 2 else fmpq(1)
-    return _increasing(lambda end: end**exponent, base if exponent % 2 else absolute(base))
+    found = _increasing(lambda end: end**exponent, base if exponent % 2 else absolute(base))
+    return Span(found.low, found.high, span(base).is_positive)

@@ -9,7 +9,8 @@ atom `1 + x` with exponent -1, whose known first power is the polynomial 1 + x.
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
+from contextvars import ContextVar
 from functools import reduce
 
 from flint import fmpq, fmpq_mpoly_ctx
@@ -23,6 +24,10 @@ MAX_PRODUCT = 250_000  # pairs of monomials in one multiplication
 MAX_BITS = 4_000_000  # of a number
 _MAX_FACTORED = (600, 80)  # monomials and degree; a larger polynomial is left whole
 _POWER = "known power"
+_LARGE = 100
+
+METER: ContextVar[Callable[[int], None]] = ContextVar("meter", default=lambda _: None)
+"""Told the size of each large operation before it starts, so that a search can give up."""
 
 
 class Poly:
@@ -51,8 +56,11 @@ class Poly:
     def __mul__(self, other: Poly | fmpq | int) -> Poly:
         if not isinstance(other, Poly):
             return Poly({m: c * other for m, c in self.terms.items()} if other else {})
-        if len(self.terms) * len(other.terms) > MAX_PRODUCT:
+        pairs = len(self.terms) * len(other.terms)
+        if pairs > MAX_PRODUCT:
             raise TooLarge("the expanded formula has too many terms")
+        if pairs > _LARGE:
+            METER.get()(pairs)
         result: dict[Monomial, fmpq] = {}
         for left, c in self.terms.items():
             for right, d in other.terms.items():
@@ -132,6 +140,8 @@ class Poly:
         if len(self.terms) == 1:
             ((monomial, c),) = self.terms.items()
             return c, [(a.memo[_POWER][1] if a.op == "add" else of_atom(a), k) for a, k in monomial]
+        if len(self.terms) * 10 > _LARGE:
+            METER.get()(len(self.terms) * 10)
         top, cleared = self.numerator()
         if not top:
             return fmpq(0), []

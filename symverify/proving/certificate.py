@@ -226,5 +226,8 @@ class Problem:
 
     @staticmethod
     def _deeper(context: Context, goal: Term) -> Theorem:
-        with context.search.once("multiplier"), context.search.budget(2500):
+        if goal in context.search.abandoned:
+            raise Stuck
+        with context.search.once("multiplier"), context.search.budget(1200):
+            context.search.abandoned.add(goal)
             return context.prove(goal, Effort.RICH)

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import time
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
-from contextlib import contextmanager, nullcontext
+from contextlib import contextmanager, nullcontext, suppress
 from enum import IntEnum
 from functools import wraps
 from typing import Any, Concatenate, ParamSpec, TypeVar
 
 from symverify.kernel import rules
-from symverify.kernel.polynomial import Poly
+from symverify.kernel.polynomial import METER, Poly
 from symverify.kernel.rules import Rejected, Summand, Theorem
 from symverify.terms import build as b
 from symverify.terms.binding import member
@@ -20,6 +20,7 @@ from symverify.theory.registry import Axiom
 T = TypeVar("T")
 A = ParamSpec("A")
 Label = Callable[[], str]
+SECONDS = 10.0  # for one search, on a machine so slow that its budget of work lasts longer
 
 
 class Stuck(Exception):
@@ -81,6 +82,8 @@ class Search:
         self.names = names  # for the variables that quantifiers open, by depth
         self.hints: list[Term] = []  # the arguments of the goal's defined functions
         self.refusals: list[int] = []  # the depths of the work that `once` would not repeat
+        self.whole_goals: set[Term] = set()  # those that are the step's own, not a method's
+        self.abandoned: set[Term] = set()  # signs of multipliers that a long search did not find
         self.lowest = lowest  # the lowest offset at which the goal uses each index
         self.ranges: list[Any] = []  # to which sums are aligned; see `ranges`
         self.version = object()  # changes when simplified forms may change
@@ -88,9 +91,20 @@ class Search:
     def fold(self, term: Term) -> Term:
         return self.folded.get(term, term)
 
+    @contextmanager
+    def running(self, units: int) -> Iterator[None]:
+        """A whole search, which ends quietly if it fails or its budget is spent."""
+        self.limit, self.deadline = self.spent + units, time.monotonic() + SECONDS
+        token = METER.set(lambda size: self.spend(size // 50))
+        try:
+            with suppress(*FAILURES, Exhausted, RecursionError):
+                yield
+        finally:
+            METER.reset(token)
+
     def spend(self, units: int) -> None:
         self.spent += units
-        if self.spent > self.limit or (units > 4 and time.monotonic() > self.deadline):
+        if self.spent > self.limit or time.monotonic() > self.deadline:
             raise Exhausted
 
     @contextmanager

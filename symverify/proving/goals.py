@@ -4,11 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 
+from symverify.kernel import polynomial as P
 from symverify.kernel import rules
 from symverify.kernel.polynomial import Poly
 from symverify.kernel.rules import Theorem
 from symverify.proving import extremes, linear, members, properties, signs, tactics
-from symverify.proving.algebra import canonical, gap, is_constant, is_structured
+from symverify.proving.algebra import canonical, factored, gap, is_constant, is_structured
 from symverify.proving.context import Context, Effort, Stuck, attempt, first
 from symverify.proving.instances import about
 from symverify.proving.simplify import same, simplest, simplify
@@ -68,19 +69,40 @@ def _inequality(context: Context, goal: Term, effort: Effort) -> Methods:
             goal, [(b.ONE, (signs.nonnegative(context, poly, strict),)), back]
         )
     if effort >= Effort.LINEAR:
-        if _is_hopeless(context, poly):
+        if _is_hopeless(context, goal, poly):
             raise Stuck
         yield lambda: linear.prove_inequality(context, goal, Effort.LINEAR)
     if effort == Effort.FULL:
+        yield tactics.limited(context, goal, 0, 5000, _by_factors, effort)
         yield from tactics.early(context, goal, poly)
     if effort >= Effort.RICH:
         yield lambda: extremes.from_bound(context, goal, effort)
         yield lambda: linear.prove_inequality(context, goal, Effort.RICH)
 
 
-def _is_hopeless(context: Context, poly: Poly) -> bool:
+def _by_factors(context: Context, goal: Term, effort: Effort) -> Theorem:
+    """Divide out the factors whose sign is plain."""
+    poly, proof = simplify(context, b.sub(*reversed(goal.args)))
+    strict, scale = goal.op == "lt", P.ONE
+    for piece, exponent in factored(poly)[1]:
+        if found := attempt(signs.sign_of, context, piece, strict or exponent < 0):
+            scale *= (piece * found[0]) ** exponent
+    if scale.value is not None or not any(map(is_structured, scale.atoms())):
+        raise Stuck
+    rest = (poly / scale).cancelled()
+    factors = (
+        signs.nonnegative(context, scale, strict),
+        context.prove(signs.signed(rest, strict), effort),
+    )
+    return context.combine(goal, [(b.ONE, factors), *([(b.num(-1), (proof,))] if proof else [])])
+
+
+def _is_hopeless(context: Context, goal: Term, poly: Poly) -> bool:
     """Whether a subgoal about plain scalars fails at a sample that meets all that is said of them."""
-    if not (context.search.depth or "pool" in context.search.active) or is_structured(poly.term()):
+    search = context.search
+    if not search.depth and "pool" not in search.active:
+        search.whole_goals.add(goal)
+    if goal in search.whole_goals or is_structured(poly.term()):
         return False
     related = (
         f.statement

@@ -37,7 +37,10 @@ def unpack(context: Context, theorem: Theorem) -> Iterator[Theorem]:
         yield from unpack(context, applied)
     elif statement.op == "forall" and statement.args[0].args[1].op == "and":
         yield from _each_conjunct(context, theorem)
-    elif statement.op == "not" and context.holds(statement):
+    elif statement.op == "not" and attempt(context.prove, statement, Effort.SIGNS) not in (
+        None,
+        theorem,
+    ):
         return  # such as the condition that a positive denominator is not zero
     elif statement.op != "eq" or statement.args[0] is not statement.args[1]:
         yield theorem

@@ -244,7 +244,8 @@ def _problem(pool: Pool, basics: list[Column], parameters: set[Term], level: int
                     [Column(monomial(row), found.statement.op, lambda found=found: (found,), 0.1)]
                 )  # type: ignore[misc]
     if level == SEMIDEFINITE:
-        suggested = semidefinite.suggest(problem)
+        with context.search.budget(1500):
+            suggested = semidefinite.suggest(problem)
         problem.add([_square(context, root) for root in _unique(suggested)])
     return problem
 

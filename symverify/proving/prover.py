@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-import time
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 
 from symverify.document import Claim, Hypothesis, Role
 from symverify.kernel import rules
@@ -13,7 +11,7 @@ from symverify.kernel.normal import normal
 from symverify.kernel.rules import Theorem
 from symverify.proving import equations, explain, goals, instances, properties, tactics
 from symverify.proving.algebra import canonical, ordered, parts_of, split_constant
-from symverify.proving.context import FAILURES, Context, Effort, Exhausted, Search, Stuck, attempt
+from symverify.proving.context import Context, Effort, Search, Stuck, attempt
 from symverify.proving.simplify import simplify
 from symverify.terms import build as b
 from symverify.terms.binding import at, member, replace
@@ -21,7 +19,6 @@ from symverify.terms.core import INTEGER, Term, subterms
 from symverify.theory import calculus
 
 BUDGETS = {Effort.QUICK: 5_000, Effort.LINEAR: 6_000, Effort.RICH: 10_000, Effort.FULL: 30_000}
-SECONDS = 10.0
 MAX_RECENT = 60  # earlier steps that a step may use, beyond theorems
 
 
@@ -42,8 +39,8 @@ class Prover:
             effort == Effort.LINEAR or search.held_back and not _spans_a_step(claim.formula)
         )
         for level, may_unroll in (*passes, (effort, True)):
-            with suppress(*FAILURES, Exhausted, RecursionError):
-                self._start(claim.formula, BUDGETS[level])
+            with self.search.running(BUDGETS[level]):
+                self._start(claim.formula)
                 context = self.context(claim, trusting=trusting)
                 search.may_unroll, search.held_back = may_unroll, search.held_back and may_unroll
                 return self._obligation(context, claim, level)
@@ -51,7 +48,7 @@ class Prover:
                 break
         return None
 
-    def _start(self, formula: Term, units: int) -> None:
+    def _start(self, formula: Term) -> None:
         search, names, lowest = self.search, [], dict[Term, int]()
         for term in subterms(formula):
             if term.op == "named" and not term.loose:
@@ -68,7 +65,6 @@ class Prover:
         search.may_unroll = True
         uses = [t for t in subterms(formula) if t.op == "named"]
         search.hints = [plain(a) for t in uses for a in t.args[1 + t.data[1] :] if not a.loose]
-        search.limit, search.deadline = search.spent + units, time.monotonic() + SECONDS
 
     def _obligation(self, context: Context, claim: Claim, effort: Effort) -> Theorem:
         assert claim.formula is not None
@@ -138,8 +134,8 @@ class Prover:
         """What is left to prove of the last claim tried, and whether it is a matter of definedness."""
         assert claim.formula is not None
         goal, statement = self.open_goal or plain(claim.formula), plain(claim.formula)
-        with suppress(*FAILURES, Exhausted, RecursionError):
-            self._start(claim.formula, BUDGETS[Effort.QUICK])
+        with self.search.running(BUDGETS[Effort.QUICK]):
+            self._start(claim.formula)
             context, body = self.context(claim), goal
             while body.op == "forall":
                 variable, context = context.under(body.args[0].args[0])
@@ -153,8 +149,8 @@ class Prover:
     def simplified(self, claim: Claim) -> Term | None:
         """The left side of a claim, simplified, with names put back for what equations define."""
         assert claim.formula is not None
-        with suppress(*FAILURES, Exhausted):
-            self._start(claim.formula, BUDGETS[Effort.RICH])
+        with self.search.running(BUDGETS[Effort.RICH]):
+            self._start(claim.formula)
             context, term = self.context(claim), plain(claim.formula.args[0])
             poly = simplify(context, term).poly
             result = min(
@@ -170,8 +166,8 @@ class Prover:
 
     def prove_given(self, goal: Term, assumed: Sequence[Term]) -> Theorem | None:
         """A plain formula, from other plain formulas alone."""
-        with suppress(*FAILURES, Exhausted, RecursionError):
-            self._start(goal, BUDGETS[Effort.LINEAR])
+        with self.search.running(BUDGETS[Effort.LINEAR]):
+            self._start(goal)
             self.search.lemmas = []
             return (
                 self.contexts[None]
@@ -182,8 +178,8 @@ class Prover:
 
     def contradiction(self, claim: Claim) -> Theorem | None:
         """A proof that the hypotheses conflict, if a quick one exists."""
-        with suppress(*FAILURES, Exhausted, RecursionError):
-            self._start(b.TRUE, BUDGETS[Effort.QUICK])
+        with self.search.running(BUDGETS[Effort.QUICK]):
+            self._start(b.TRUE)
             context = self._assuming(claim.hypotheses)
             if "conflict" not in context.cache:
                 context.cache["conflict"] = None

@@ -24,7 +24,7 @@ from symverify.proving.samples import Sample
 from symverify.terms import build as b
 from symverify.terms.core import REAL, Term
 
-MAX_BLOCK, MAX_COLUMNS = 14, 400
+MAX_BLOCK, MAX_COLUMNS, MAX_UNKNOWNS = 14, 400, 12
 _TOLERANCE = 2e-3
 Basis = list[Term | None]
 Rows = dict[Hashable, Poly]
@@ -70,6 +70,8 @@ def suggest(problem: Problem) -> list[Poly]:
         {row: value / unit for row, value in goal.items()},
     )
     if found is None:
+        raise Stuck
+    if sum(abs(value) > _TOLERANCE / 4 for value in found[: len(tables)]) > MAX_UNKNOWNS:
         raise Stuck
     rest: Rows = {row: -c for row, c in problem.rows[problem.goal].items()}
     pinning = _Pinning(sample, unit)

@@ -37,7 +37,7 @@ def nested(context: Context, cost: int, units: int) -> Iterator[None]:
         search.depth -= cost
 
 
-def _limited(
+def limited(
     context: Context,
     goal: Term,
     cost: int,
@@ -59,13 +59,15 @@ def early(context: Context, goal: Term, poly: Poly) -> Iterator[Callable[[], The
         f.statement.op == "or" and f.statement.free & goal.free for f in context.facts
     )
     if (has_choices or parts & {"max", "abs"}) and (options := attempt(_options, context, goal)):
-        yield _limited(context, goal, 1, 2500, by_cases, options, Effort.LINEAR)
+        yield limited(context, goal, 1, 2500, by_cases, options, Effort.LINEAR)
     is_root = [side.op in ("norm", "abs") or side.args[1:] == (b.HALF,) for side in goal.args]
     if any(is_root) and len(poly.terms) <= 3 and _has_compound_root(poly):
-        yield _limited(context, goal, 3, 600, _by_squaring, Effort.LINEAR)
+        yield limited(context, goal, 3, 600, _by_squaring, Effort.LINEAR)
+    if parts & {"log", "exp"} and not parts & {"sum", "prod", "inner", "inf"}:
+        yield limited(context, goal, 2, 2500, calculus.by_derivative)
     is_closed_form = "sum" in parts and all(v.sort.is_scalar for v in poly.term().free)
     if is_closed_form or "prod" in parts:
-        yield _limited(context, goal, 4, 4000, by_induction, Effort.RICH)
+        yield limited(context, goal, 4, 4000, by_induction, Effort.RICH)
 
 
 def _has_compound_root(poly: Poly) -> bool:
@@ -80,17 +82,18 @@ def general(context: Context, goal: Term) -> Iterator[Callable[[], Theorem]]:
         return
     context.cache["tried", goal, context.search.depth] = True
     if options := attempt(_options, context, goal):
-        yield _limited(context, goal, 1, 30_000, by_cases, options, Effort.FULL)
+        yield limited(context, goal, 1, 30_000, by_cases, options, Effort.FULL)
     if goal.op in ("le", "lt"):
-        yield _limited(context, goal, 2, 10_000, calculus.by_derivative)
+        yield limited(context, goal, 2, 10_000, calculus.by_derivative)
     if goal.op in RELATIONS:
-        yield _limited(context, goal, 2, 6000, summation.termwise, Effort.FULL)
-    yield _limited(context, goal, 4, 15_000, by_induction, Effort.FULL)
+        yield limited(context, goal, 2, 6000, summation.termwise, Effort.FULL)
+    yield limited(context, goal, 4, 15_000, by_induction, Effort.FULL)
     if goal.op in ("le", "lt"):
-        yield _limited(context, goal, 3, 6000, _by_squaring, Effort.FULL)
-        yield _limited(context, goal, 2, 6000, _by_exponentiating)
+        yield limited(context, goal, 3, 6000, _by_squaring, Effort.FULL)
+        yield limited(context, goal, 2, 6000, _by_exponentiating)
     for relation in context.cache.get(("splits", goal), [])[:1]:
-        yield _limited(
+        yield limited(context, goal, 1, 4000, _with_lemma, relation)
+        yield limited(
             context,
             goal,
             4,
@@ -100,7 +103,7 @@ def general(context: Context, goal: Term) -> Iterator[Callable[[], Theorem]]:
             Effort.FULL,
         )
     for relation in _edges(context, goal):
-        yield _limited(
+        yield limited(
             context,
             goal,
             4,
@@ -109,6 +112,13 @@ def general(context: Context, goal: Term) -> Iterator[Callable[[], Theorem]]:
             context.use(order.excluded_middle, relation),
             Effort.RICH,
         )
+
+
+def _with_lemma(context: Context, goal: Term, relation: Term) -> Theorem:
+    """A certificate lacks only the sign of a multiplier, which may need a tactic of its own."""
+    if relation is goal or not gap(relation) - gap(goal):
+        raise Stuck
+    return context.knowing([context.prove(relation, Effort.FULL)]).prove(goal, Effort.RICH)
 
 
 def by_cases(context: Context, goal: Term, options: Theorem, effort: Effort) -> Theorem:

@@ -197,8 +197,9 @@ class Draft(Evaluator):
                 (-2 * size, 2 * size),
                 (0, 1),
             ]
-            for ends in (*options[::-1], (-math.inf, math.inf)):
-                self.recurrences[symbol] = Recurrence(recurrence.hypothesis, Span(*map(arb, ends)))
+            spans = [Span(arb(start), arb(end)) for start, end in options[::-1]]
+            for span in (*spans, Span(arb(0), arb.pos_inf(), True), N.ANYTHING):
+                self.recurrences[symbol] = Recurrence(recurrence.hypothesis, span)
                 self.forget()
                 if self.excess(recurrence.hypothesis) <= 0:
                     break
