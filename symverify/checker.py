@@ -136,7 +136,7 @@ class Checker:
             step.depends_on = sorted({self.position(sign)[0] for sign in needed})
             names = ", ".join(dict.fromkeys(map(self.name, needed)))
             step.reason = f"this follows, but only from what is not proved: {names}"
-        self._record(claim, formula, proof if step else None)
+        self._record(claim, formula, proof if step.status == Status.PROVED else None)
 
     def _record(self, claim: Claim, formula: Term, proof: Theorem | None) -> None:
         self.prover.record(claim, proof, self.name(claim.sign))
@@ -145,9 +145,7 @@ class Checker:
 
     def _doubt(self, claim: Claim, formula: Term) -> str:
         """Why a counterexample to the claim as read may be none to what the author meant."""
-        if not formula.free:
-            return ""
-        if claim.tentative:
+        if claim.tentative or not formula.free:
             return claim.tentative
         linked = _linked(formula, claim.hypotheses)
         for hypothesis in claim.hypotheses:

@@ -77,7 +77,6 @@ class Claim:
     sides: tuple[Term, Term] | None = None
     relation: str = ""
     problem: Unread | None = None
-    previous: Claim | None = None  # the step before it in the same chain
     tentative: str = ""  # why it may not be meant as it was read; then it is never refuted
     induction: bool = False
     is_theorem: bool = False

@@ -52,7 +52,7 @@ def check_document(
         report.notes.append(Note(text, *source.position(place.start), place, is_warning))
 
     for warning in document.warnings:
-        note(f"hypothesis not read: {warning.cause}", warning.place, True)
+        note(warning.cause, warning.place, True)
     for hypothesis in document.hypotheses:
         if hypothesis.reading and hypothesis.role != Role.DOUBT:
             note(hypothesis.reading, hypothesis.place, False)

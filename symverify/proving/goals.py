@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 
 from symverify.kernel import polynomial as P
 from symverify.kernel import rules
-from symverify.kernel.polynomial import Poly
+from symverify.kernel.polynomial import Poly, known_power
 from symverify.kernel.rules import Theorem
 from symverify.proving import extremes, linear, members, properties, signs, tactics
 from symverify.proving.algebra import canonical, factored, gap, is_constant, is_structured
@@ -73,7 +73,7 @@ def _inequality(context: Context, goal: Term, effort: Effort) -> Methods:
             raise Stuck
         yield lambda: linear.prove_inequality(context, goal, Effort.LINEAR)
     if effort == Effort.FULL:
-        yield tactics.limited(context, goal, 0, 5000, _by_factors, effort)
+        yield tactics.limited(context, goal, 0, 3000, _by_factors, effort)
         yield from tactics.early(context, goal, poly)
     if effort >= Effort.RICH:
         yield lambda: extremes.from_bound(context, goal, effort)
@@ -85,7 +85,8 @@ def _by_factors(context: Context, goal: Term, effort: Effort) -> Theorem:
     poly, proof = simplify(context, b.sub(*reversed(goal.args)))
     strict, scale = goal.op == "lt", P.ONE
     for piece, exponent in factored(poly)[1]:
-        if found := attempt(signs.sign_of, context, piece, strict or exponent < 0):
+        is_plain = exponent > 0 and not known_power(piece.term())
+        if (is_plain or strict) and (found := attempt(signs.sign_of, context, piece, strict)):
             scale *= (piece * found[0]) ** exponent
     if scale.value is not None or not any(map(is_structured, scale.atoms())):
         raise Stuck

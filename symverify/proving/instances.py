@@ -76,6 +76,10 @@ def _consequences(context: Context, theorem: Theorem) -> Iterator[Theorem]:
         again = [rules.axiom(vectors.norm_nonnegative.name, (vector,))] * (args[0].op == "norm")
         small = attempt(context.combine, law.statement.args[0], [(b.ONE, (theorem, *again))])
         yield from [rules.detach(law, small)] if small else []
+    elif statement.op == "eq" and args[0].op == "norm":
+        squares = b.eq(b.square(args[0]), b.square(args[1]))
+        found = attempt(context.combine, squares, [(b.add(*args), (theorem,))])
+        yield from [found] if found else []
     elif statement.op == "lipschitz":
         found = attempt(rules.axiom, smoothness.lipschitz_nonnegative.name, args)
         yield from [rules.detach(found, theorem)] if found else []
@@ -226,7 +230,11 @@ class Focus:
 
     def familiarity(self, formula: Term) -> float:
         """The share of a formula's applications that are in focus."""
-        own = [part for part in triggers(canonical(formula)) if part.op == "app" and not part.loose]
+        own = [
+            part
+            for part in triggers(canonical(formula))
+            if part.op in ("app", "range") and not part.loose
+        ]
         return sum(part in self.seen for part in own) / len(own) if own else 1.0
 
 

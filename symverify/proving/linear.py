@@ -85,6 +85,7 @@ def _stages(pool: Pool, effort: Effort) -> Iterator[int]:
     if has_sums:
         summation.add_written(pool, effort)
         summation.add_geometric(pool)
+        summation.add_integral_bounds(pool)
         summation.add_summed(pool, False)
     norms.add_norm_facts(pool, False)
     pool.add_stated(0.5)
@@ -95,7 +96,6 @@ def _stages(pool: Pool, effort: Effort) -> Iterator[int]:
     pool.add_conditional()
     if has_sums:
         summation.add_cauchy_schwarz(pool)
-        summation.add_integral_bounds(pool)
         summation.add_summed(pool, True)
     norms.add_norm_facts(pool, False)
     norms.add_tangents(pool, Effort.LINEAR)

@@ -96,11 +96,13 @@ def between(context: Context, point: Term, others: list[Term]) -> Iterator[list[
             yield [weight, low, b.sub(b.ONE, weight), high]
 
 
-def summand(poly: Poly, domain: Term, index: Term) -> tuple[Poly, Poly]:
-    """`body, rest` with `poly = sum(body for index in domain) + rest`."""
+def summand(poly: Poly, domain: Term, index: Term, slack: int = 0) -> tuple[Poly, Poly]:
+    """`body, rest` with `poly = sum(body for index in domain) + rest`, but for `slack` end terms."""
 
     def is_ours(atom: Term) -> bool:
-        return atom.op == "sum" and atom.args[0].args[0] is domain
+        ends = zip(atom.args[0].args[0].args, domain.args, strict=True) if atom.op == "sum" else ()
+        gaps = [normal(b.sub(mine, theirs)).value for mine, theirs in ends]
+        return bool(gaps) and all(gap is not None and abs(gap) <= slack for gap in gaps)
 
     body, rest = [], []
     for factors, c in poly.terms.items():

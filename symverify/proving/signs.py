@@ -20,7 +20,17 @@ from symverify.kernel.evaluate import Evaluator
 from symverify.kernel.polynomial import Poly
 from symverify.kernel.rules import Summand, Theorem
 from symverify.proving import samples
-from symverify.proving.algebra import collect, factored, gap, is_constant, monomial, powers, recency
+from symverify.proving.algebra import (
+    collect,
+    factored,
+    gap,
+    is_constant,
+    is_structured,
+    monomial,
+    operators,
+    powers,
+    recency,
+)
 from symverify.proving.context import Context, Effort, Stuck, attempt, first, per_context
 from symverify.proving.instances import Focus, conclusion, generic, instances, quantified
 from symverify.terms import build as b
@@ -165,7 +175,10 @@ def _points(context: Context, atoms: frozenset[Term]) -> list[samples.Sample]:
 
 
 def _short_bounds(context: Context, atom: Term) -> list[Bound]:
-    return [bound for bound in bounds(context, atom) if len(bound.poly.terms) <= MAX_BOUND_TERMS]
+    """The bounds to expand in. A sum is bounded by plain things, not the other way round."""
+    foreign = {"sum", "prod"} - operators(atom)
+    short = (bound for bound in bounds(context, atom) if len(bound.poly.terms) <= MAX_BOUND_TERMS)
+    return [bound for bound in short if foreign.isdisjoint(operators(bound.poly.term()))]
 
 
 def _priority(atom: Term) -> tuple[bool, bool, int, int]:
@@ -287,13 +300,13 @@ def _eliminating(
         return _sum_of(context, poly, pieces, strict, used)
 
     usable = usable[:5] if degree <= MAX_DEGREE else []
-    f, g = P.of_atom(_LOW), P.of_atom(_HIGH)
-    for slope, rest, fact in usable:
-        yield lambda a=slope, c=rest, fact=fact: expanded((f - c) / a, P.ONE, fact, fact)  # type: ignore[misc]
     if known is not None and known[0] == 2:
         yield lambda: _squared(
             context, poly, strict, used, parts[1] * P.of_atom(atom), parts.get(0, P.ZERO)
         )
+    f, g = P.of_atom(_LOW), P.of_atom(_HIGH)
+    for slope, rest, fact in usable:
+        yield lambda a=slope, c=rest, fact=fact: expanded((f - c) / a, P.ONE, fact, fact)  # type: ignore[misc]
     if degree == 2:
         yield lambda: _completed(context, poly, strict, used, atom, parts)
     for (a, c, low), (d, e, high) in combinations(usable, 2):
@@ -459,7 +472,12 @@ def _is_bounding(fact: Theorem, atom: Term) -> bool:
     body = generic(fact.statement.args[0])[1]
     relation = body.args[0] if op in ("or", "not") else body
     poly = gap(relation) if relation.op in ("le", "lt", "eq") else P.ZERO
-    return len(poly.terms) <= 3 and sum(map(samples.is_heavy, poly.atoms())) <= 1
+    structured = [a for a in poly.atoms() if is_structured(a)]
+    return (
+        len(poly.terms) <= 3
+        and len(structured) <= 2
+        and sum(map(samples.is_heavy, structured)) <= 1
+    )
 
 
 @per_context

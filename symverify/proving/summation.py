@@ -14,11 +14,12 @@ from symverify.kernel.normal import dot, normal
 from symverify.kernel.polynomial import Poly
 from symverify.kernel.rules import Theorem
 from symverify.proving import classes, equations, norms, signs
-from symverify.proving.algebra import canonical, factored, gap, linear_in, monomial, powers
+from symverify.proving.algebra import canonical, collect, factored, gap, linear_in, monomial, powers
 from symverify.proving.context import Context, Effort, Stuck, attempt, first
 from symverify.proving.gather import Fact, Pool
 from symverify.proving.instances import instance, instances, patterns, quantified
 from symverify.proving.members import summand
+from symverify.proving.ranges import MAX_PEELED
 from symverify.proving.simplify import simplify
 from symverify.terms import build as b
 from symverify.terms.binding import at, bind, lam, opened
@@ -103,7 +104,9 @@ def add_summed(pool: Pool, wide: bool) -> None:
     totals = sums_in(*pool.written[: len(pool.goals)], *(poly.term() for poly in polys))
     for domain in list(dict.fromkeys(map(_domain, totals)))[:3]:
         index, inner = pool.context.under(domain, True)
-        bodies = [body for poly in polys if (body := summand(poly, domain, index)[0])]
+        bodies = [
+            body for poly in polys if (body := summand(poly, domain, index, slack=MAX_PEELED)[0])
+        ]
         written = [at(t.args[0], index) for t in sums_in(*pool.written) if _domain(t) is domain]
         local = Pool(inner, [*(body.term() for body in bodies[:12]), *written[:8]])
         local.add_stated(0.5)
@@ -173,7 +176,13 @@ def _weighted(fact: Fact, targets: list[Poly], index: Term) -> Iterator[tuple[Fa
     heavy = [
         a for a in carriers if a.op != "app" or len(a.args) > 2 or a.args[1].sort.kind != "integer"
     ]
-    weights: dict[Term, Poly] = {}
+    own_rows = collect(fact.poly, lambda atom: index in atom.free)
+    is_shared = any(
+        row and row in own_rows
+        for t in targets
+        for row in collect(t, lambda atom: index in atom.free)
+    )
+    weights: dict[Term, Poly] = {b.ONE: P.ONE} if is_shared else {}
     for atom in heavy or carriers:
         for exponent, own in powers(fact.poly, atom).items():
             for target in targets if exponent else ():

@@ -85,12 +85,12 @@ def general(context: Context, goal: Term) -> Iterator[Callable[[], Theorem]]:
         yield limited(context, goal, 1, 30_000, by_cases, options, Effort.FULL)
     if goal.op in ("le", "lt"):
         yield limited(context, goal, 2, 10_000, calculus.by_derivative)
+        yield limited(context, goal, 2, 5000, _by_exponentiating)
     if goal.op in RELATIONS:
-        yield limited(context, goal, 2, 6000, summation.termwise, Effort.FULL)
-    yield limited(context, goal, 4, 15_000, by_induction, Effort.FULL)
+        yield limited(context, goal, 4, 5000, summation.termwise, Effort.FULL)
+    yield limited(context, goal, 4, 10_000, by_induction, Effort.FULL)
     if goal.op in ("le", "lt"):
         yield limited(context, goal, 3, 6000, _by_squaring, Effort.FULL)
-        yield limited(context, goal, 2, 6000, _by_exponentiating)
     for relation in context.cache.get(("splits", goal), [])[:1]:
         yield limited(context, goal, 1, 4000, _with_lemma, relation)
         yield limited(

@@ -57,6 +57,17 @@ def statements(formula: Node) -> list[Statement]:
                 tail.append(chains.pop(0))
             result.append(Statement(tuple(subjects), chain, tuple(tail)))
             subjects = []
+    stray = result[-1]
+    if (
+        len(result) > 1
+        and not stray.relations
+        and stray.subjects[0].factors[:1]
+        and stray.subjects[0].factors[0].kind == "number"
+    ):
+        raise Unread(
+            "a comma within a number is ambiguous; leave it out, or write 1{,}000",
+            cover(*stray.nodes),
+        )
     return _both_bounded(result)
 
 
@@ -66,7 +77,7 @@ def _both_bounded(found: list[Statement]) -> list[Statement]:
         return found
     (low, first), (_, high) = found[0].chain.args, found[1].chain.args
     middle, links = [first, *found[1].subjects], found[0].chain.links + found[1].chain.links
-    is_number = low.only is None or low.only.kind == "number"
+    is_number = not any(names.free_names(low))
     if not (
         is_number and all(map(names.bare_name, middle)) and all(k.text in _ASCENDING for k in links)
     ):
@@ -98,7 +109,7 @@ def bind(
     if not bound:
         raise Unread("expected a name with its range, such as 't \\ge 1'", cover(*statement.nodes))
     for place, name in enumerate(bound):
-        is_integer = integer or names.is_used_as_index(name, *uses)
+        is_integer = integer or names.is_used_as_index(name, reader.scope, *uses)
         domain, exact = _domain(reader, statement, place, name, uses, is_integer)
         variable = reader.scope.names[name] = reader.scope.new(name, domain.sort.inner)
         result.append(Binder(variable, domain, exact))

@@ -4,27 +4,25 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field
 
-from symverify.document import Claim, Place, Unread
+from symverify.document import Claim, Place, Role, Unread
 from symverify.read import binders, hypotheses, names, phrases, relations
+from symverify.read.conditions import Condition, find_conditions
 from symverify.read.elaborate import Elaborator, typed
 from symverify.read.phrases import Quantifier, match
 from symverify.read.scope import Scope
 from symverify.read.sentences import Item, span
-from symverify.read.syntax import Node, cover
-from symverify.terms.core import Term, TooLarge, subterms
+from symverify.read.syntax import Node
+from symverify.terms.core import Term, subterms
 
 CONCLUDING = (
-    r"(?:then|hence|thus|therefore|so|consequently|follows|gives?|yields?|implies|=>|shows|whence"
-    r"|we (?:also |now |then |thus |therefore )?(?:have|get|obtain|find|conclude|see|arrive at)) "
+    r"(?:then|hence|thus|therefore|so|consequently|whence|follows|gives?|yields?|implies|=>|shows"
+    r"|proves|means|leads to|(?:simplifies|reduces) to|as a result|by induction|(?:and|to) (?:obtain|get)"
+    r"|(?:we|one) (?:(?:also|now|then|thus|therefore|finally|can|may) )?"
+    r"(?:have|has|gets?|obtains?|finds?|conclude|deduce|infer|see|know|arrive at)) "
 )
 _SUGGESTING = (
     r"(?:note|observe|notice|recall|clearly|finally|next|moreover|furthermore|also|since|because"
     r"|by|satisf(?:y|ies)|holds?|particular|similarly|likewise|indeed|equivalently|that is) "
-)
-_CONDITION = (
-    r"(?:if|when|whenever|provided|provided that|assuming|assuming that|given|as long as|for"
-    r"|taking|setting|choosing|letting|with|at|where|under) "
-    r"(?:(?:the|a|an|any|update|choice|step size|learning rate|rule) )*(?=\$)"
 )
 _MENTION = {"from", "to", "of", "at", "case", "term", "terms", "between", "over", "in", "on"}
 _DENIAL = {
@@ -40,7 +38,24 @@ _DENIAL = {
     "nor",
 }
 _LOGIC = r"(?:there (?:exists?|is|are) |for some |if and only if |only if |iff |unless |\? )"
-_QUALIFIER = r"(?:if|when|whenever|provided|assuming|under|probability|eventually|for (?!the ))\b ?"
+_QUALIFIER = (
+    r"(?:if|when|whenever|provided|assuming|under|probability|eventually|otherwise|except|perhaps"
+    r"|suffices?|enough|want|need|claim|must|solve|solving|constant|case|=>|(?:on|over|within) \$"
+    r"|for(?! the )) "
+)
+_PROPERTY_WORDS = {"convex", "concave", "smooth", "lipschitz", "differentiable", "monotone"}
+_PROPERTY_WORDS |= {"increasing", "decreasing", "nondecreasing", "nonincreasing", "bounded"}
+_SIZE_WORDS = {
+    "small",
+    "large",
+    "negative",
+    "positive",
+    "nonnegative",
+    "nonzero",
+    "zero",
+    "integer",
+}
+_SIZE_WORDS |= {"minimiser", "minimizer", "optimal", "unit", "even", "odd", "orthogonal"}
 
 
 @dataclass
@@ -49,13 +64,14 @@ class Setting:
 
     in_proof: bool = False
     in_statement: bool = False
-    in_definition: bool = False
+    caveat: str = ""  # why the claims here may not be meant as they stand
 
 
 @dataclass
 class Outcome:
     claims: list[Claim] = field(default_factory=list)
     warnings: list[Unread] = field(default_factory=list)
+    premised: Scope | None = None  # the scope with the sentence's premise, if it has one
 
 
 def read_claims(items: list[Item], scope: Scope, setting: Setting) -> Outcome:
@@ -64,341 +80,307 @@ def read_claims(items: list[Item], scope: Scope, setting: Setting) -> Outcome:
 
 class _Sentence:
     def __init__(self, items: list[Item], scope: Scope, setting: Setting) -> None:
-        self.outer, self.setting, self.outcome = scope, setting, Outcome()
+        self.scope, self.setting, self.outcome = scope, setting, Outcome()
         self.items, self.quantifiers = phrases.take_quantifiers(items, scope)
+        self.conditions = find_conditions(self.items, scope)
         self.is_induction = any(item.word == "induction" for item in items)
-        self.scope = scope
-        self.conditions: list[tuple[int, int]] = []
-        self.tentative = "it stands in a definition or an assumption" * setting.in_definition
+        hidden = {k for condition in self.conditions for k in range(condition.start, condition.end)}
+        self.visible = [k for k in range(len(self.items)) if k not in hidden]
+        self.found = [k for k in self.visible if self._is_claim(k)]
+        self.scopes: dict[tuple[Condition, ...], Scope] = {(): scope}
 
     def read(self) -> Outcome:
-        self._find_conditions()
-        hidden = {k for start, end in self.conditions for k in range(start, end)}
-        visible = [k for k in range(len(self.items)) if k not in hidden]
-        found = [k for k in visible if self._is_claim(k)]
-        if not found:
-            for item in self.items:
-                if item.signs and item.statement:
-                    hypotheses.give_up(
-                        [item], self.outer, "this relation is neither a hypothesis nor a claim"
-                    )
-            return self.outcome
-        qualifier = next((self.items[k] for k in visible if match(_QUALIFIER, self.items, k)), None)
-        if qualifier is not None:
-            self.tentative = f"the words after '{qualifier.word}' are not understood"
-        self._assume_conditions()
-        for position in visible:
-            item = self.items[position]
-            if position in found and item.signs:
-                self._chain(position, found)
-            elif position in found:
-                self._properties(position, found)
-            elif (
-                item.signs
-                and self.items[position - 1].word not in _MENTION
-                and not self._is_remark(item)
-            ):
-                hypotheses.give_up(
-                    [item], self.outer, "this relation is neither a hypothesis nor a claim"
-                )
+        for condition in [c for c in self.conditions if c.is_lasting and self.found]:
+            self.conditions.remove(condition)
+            self._assume(condition, self.scope)
+        for position in self.visible if self.found else range(len(self.items)):
+            if position not in self.found:
+                self._aside(position)
+        for position in self.found:
+            if self.items[position].signs:
+                self._chain(position)
+            else:
+                self._properties(position)
         return self.outcome
 
-    def _find_conditions(self) -> None:
-        """Stretches such as "if $x > 0$ and $f$ is convex", "taking $u = 1$" or "where $c = 2$"."""
-        items, here = self.items, 0
-        while here < len(items):
-            end = width = match(_CONDITION, items, here)
-            end = (
-                here + width
-                if width and not match("(?:only|and only) ", items, max(here - 1, 0))
-                else 0
+    def _aside(self, position: int) -> None:
+        """What is said in passing is not assumed, but a counterexample had better respect it."""
+        item, rest = self.items[position], self.items[position + 2 : position + 7]
+        if item.signs and not self._is_mention(position):
+            cause = "this relation is neither a hypothesis nor a claim, and was not checked"
+            hypotheses.give_up([item], self.scope, cause)
+            self.outcome.warnings.append(Unread(cause, item.place))
+        elif item.statement and match(r"\$ (?:is|are|be|has) ", self.items, position):
+            about = phrases.predicate(self.items, position + 2)
+            try:
+                for prop in about.properties:
+                    said = phrases.asserts(Elaborator(self.scope), item.nodes[0], about, prop)
+                    self.scope.note(Role.CAUTION, said, prop.place)
+                is_read = bool(about.properties)
+            except Unread:
+                is_read = False
+            if not is_read and {other.word for other in rest} & (_PROPERTY_WORDS | _SIZE_WORDS):
+                hypotheses.give_up([item], self.scope, "what is said of this name was not read")
+
+    def _is_mention(self, position: int) -> bool:
+        """As in "from $t = 1$ to n", or "the terms 1/t, $t \\ge 2$" with t declared nowhere."""
+        item, cue = self.items[position], max(position - 2, 0)
+        if position and self.items[position - 1].word in _MENTION:
+            return not any(
+                match(CONCLUDING, self.items, k) == position - k
+                for k in range(max(cue - 1, 0), position)
             )
-            last = 0
-            while end and (step := self._condition_width(end)):
-                last = end + step
-                joint = match(r"(?:, and |and |, )(?=\$)", items, last)
-                is_final = not any(
-                    i.signs or i.word in ("is", "are") for i in items[last + joint + 1 :]
-                )
-                is_leading = not any(item.signs for item in items[:here])
-                end = last + joint if joint and not (is_leading and is_final) else 0
-            if last:
-                self.conditions.append((here, last))
-            here = max(here + 1, last)
-        for here, item in enumerate(items):
-            is_inside = any(start <= here < end for start, end in self.conditions)
-            if not is_inside and item.signs and match(r"\$ => \$ ", items, here):
-                self.conditions.append((here, here + 1))
-
-    def _condition_width(self, here: int) -> int:
-        item = self.items[here]
-        if (
-            item.is_display
-            and not self.items[here - 1].is_display
-            and self.items[here - 1].word not in ("if", "where")
-        ):
-            return 0
-        if match(r"\$ (?:is|are) ", self.items, here):
-            about = phrases.predicate(self.items, here + 2)
-            return 2 + about.width if about.properties else int(bool(item.signs))
-        return int(bool(item.signs))
-
-    def _assume_conditions(self) -> None:
-        bound = [name for quantifier in self.quantifiers for name in quantifier.bound]
-        stretches = sorted(self.conditions, key=lambda s: self.items[s[0]].word != "where")
-        for start, end in stretches:
-            own = self.items[start:end]
-            first = next(k for k, item in enumerate(own) if item.is_math)
-            is_where = own[0].word in ("where", "with")
-            maths = [item for item in own if item.is_math]
-            is_bound = any(names.mentions(n, *item.nodes) for n in bound for item in maths)
-            if is_bound and not (is_where and self._is_new(maths[0])):
-                if any(not item.signs for item in maths):
-                    self.tentative = "a condition on the quantified name is not understood"
-                self.quantifiers[-1].conditions += [item for item in maths if item.signs]
-                continue
-            # A definition after "where", and the premise of a theorem, outlast their sentence.
-            lasts = self.setting.in_statement or (is_where and self._is_new(maths[0]))
-            if not lasts and self.scope is self.outer:
-                self.scope = self.outer.child()
-            said = own[first:]
-            for quantifier in self.quantifiers if is_bound else ():
-                said = [
-                    *said,
-                    Item("for", own[0].place),
-                    Item("all", own[0].place),
-                    *quantifier.ranges,
-                ]
-            self.outcome.warnings += hypotheses.read_hypotheses(said, self.scope)
-
-    def _is_new(self, item: Item) -> bool:
-        factors = item.statement.subjects[0].factors if item.statement else ()
-        return (
-            bool(factors)
-            and factors[0].kind == "name"
-            and names.split(factors[0], self.scope).key not in self.scope.names
-        )
-
-    def _is_remark(self, item: Item) -> bool:
-        """A range for a name that nothing else declares, as in "the terms 1/t, $t \\ge 2$"."""
         bound = binders.candidates(item.statement) if item.statement else []
-        return (
-            bool(bound)
-            and not item.is_display
-            and all(name not in self.scope.names for name in bound)
-            and not self._cued(self.items.index(item), CONCLUDING)
-        )
+        is_new = bool(bound) and all(name not in self.scope.names for name in bound)
+        return is_new and not self._cued(position, CONCLUDING)
 
     def _cued(self, position: int, pattern: str) -> bool:
-        return any(match(pattern, self.items, k) for k in range(position))
+        return any(self.items[k].word and match(pattern, self.items, k) for k in range(position))
 
     def _is_claim(self, position: int) -> bool:
-        item, before = self.items[position], self.items[position - 1].word if position else ""
-        if item.signs and item.is_display:
-            return True
-        is_property = (
-            match(r"\$ (?:is|are|has) ", self.items, position)
-            and phrases.predicate(self.items, position + 2).properties
-        )
-        if (
-            not (item.signs or is_property)
-            or before in _MENTION
-            or (item.signs and self._is_remark(item))
-        ):
+        item = self.items[position]
+        if item.signs:
+            is_argument = self.setting.in_proof or self.setting.in_statement
+            is_cued = self._cued(position, CONCLUDING) or self._cued(position, _SUGGESTING)
+            return item.is_display or ((is_argument or is_cued) and not self._is_mention(position))
+        if not match(r"\$ (?:is|are|has) ", self.items, position):
             return False
-        if is_property and not item.signs:
-            return self._cued(position, CONCLUDING) or (self.setting.in_statement and position == 0)
-        is_argument = self.setting.in_proof or self.setting.in_statement
-        return is_argument or self._cued(position, CONCLUDING) or self._cued(position, _SUGGESTING)
+        words = {other.word for other in self.items[position + 2 : position + 6]}
+        if not (phrases.predicate(self.items, position + 2).properties or words & _PROPERTY_WORDS):
+            return False
+        cues = [k for k in range(position) if match(CONCLUDING, self.items, k)]
+        reasons = [k for k in range(position) if self.items[k].word in ("since", "because", "as")]
+        is_concluded = bool(cues) and max(cues) > max(reasons, default=-1)
+        return is_concluded or (self.setting.in_statement and position == 0)
 
     def _obstacle(self, position: int) -> Unread | None:
         """A word that changes what the sentence says about the formula."""
         items = self.items
         cue = max((k for k in range(position) if match(CONCLUDING, items, k)), default=0)
-        after = next(
-            (
-                k
-                for k in range(position + 1, len(items))
-                if items[k].word in (",", ";", "(", "since", "because", "by", "which")
-            ),
-            len(items),
-        )
+        stops = (",", ";", "(", "since", "because", "by", "which")
+        after = next((k for k in range(position, len(items)) if items[k].word in stops), len(items))
         for k, item in enumerate(items):
-            is_near = abs(k - position) <= 2 and item.word in ("or", "either")
-            if (
-                is_near
-                or match(_LOGIC, items, k)
-                or (cue - 2 <= k < after and item.word in _DENIAL)
-            ):
+            is_choice = abs(k - position) <= 2 and item.word in ("or", "either")
+            is_denied = cue - 2 <= k < after and item.word in _DENIAL
+            if is_choice or is_denied or match(_LOGIC, items, k):
                 return Unread(
                     f"a claim with '{item.word}' in this form is not understood", item.place
                 )
         return None
 
-    def _tentative(self, position: int) -> str:
+    def _caveat(self, position: int, own: list[Condition], has_names: bool) -> str:
+        """Why a counterexample to the claim as read might be none to what is meant."""
         item = self.items[position]
-        if self.tentative or match("so that ", self.items, max(position - 2, 0)):
-            return self.tentative or "'so that' may state a requirement"
+        qualifier = next((k for k in self.visible if match(_QUALIFIER, self.items, k)), None)
+        if qualifier is not None:
+            return f"what '{self.items[qualifier].word}' says here is not understood"
+        if self.setting.caveat or match("so that ", self.items, max(position - 2, 0)):
+            return self.setting.caveat or "'so that' may state a requirement"
+        if not has_names:
+            return ""
+        if any(
+            condition.start > position and condition not in own for condition in self.conditions
+        ):
+            return "the condition later in the sentence may apply to this too"
         if item.is_display or self._cued(position, CONCLUDING) or self.setting.in_statement:
             return ""
-        is_choice = (
-            item.statement is not None
-            and (lone := item.statement.subjects[0].only) is not None
-            and lone.kind == "name"
-        )
+        subject = item.statement and item.statement.subjects[0].only
+        is_choice = subject is not None and subject.kind == "name"
         is_given = self._cued(position, "(?:since|because|recall) ")
-        return (
-            ""
-            if self.setting.in_proof and not is_choice and not is_given
-            else "the sentence may state a hypothesis"
-        )
+        is_plain = self.setting.in_proof and not is_choice and not is_given
+        return "" if is_plain else "the sentence may state a hypothesis"
 
-    def _governing(self, position: int, found: list[int], nodes: list[Node]) -> list[Quantifier]:
+    def _assume(self, condition: Condition, scope: Scope) -> None:
+        said = condition.items(self.items)
+        for quantifier in self.quantifiers:
+            if any(names.mentions(name, *item.nodes) for name in quantifier.bound for item in said):
+                said = [*said, *quantifier.words]
+        self.outcome.warnings += hypotheses.read_hypotheses(said, scope).problems
+
+    def _own_conditions(self, position: int, end: int) -> list[Condition]:
+        """Those that follow the claim directly, and the last run of those that lead up to it."""
+        following = next((k for k in self.found if k > position), len(self.items))
+        own = [c for c in self.conditions if end <= c.start < following and not c.is_leading]
+        leading = [c for c in self.conditions if c.is_leading and c.start < position]
+        last = max((k for k in self.found if leading and k < leading[-1].start), default=-1)
+        leading = [c for c in leading if c.start > last]
+        is_over = leading and any(
+            i.word == ";" and not i.is_display for i in self.items[leading[-1].end : position]
+        )
+        return own if is_over else leading + own
+
+    def _frame(
+        self, position: int, end: int, nodes: list[Node]
+    ) -> tuple[Scope, phrases.Frame, str]:
+        """The scope with the claim's conditions, its quantifiers, and any caveat."""
+        own, quantifiers = self._own_conditions(position, end), self._governing(end, nodes)
+        bound = [name for quantifier in quantifiers for name in quantifier.bound]
+        inner = [
+            c
+            for c in own
+            if any(names.mentions(n, *i.nodes) for n in bound for i in c.items(self.items))
+        ]
+        outer = tuple(condition for condition in own if condition not in inner)
+        if outer not in self.scopes:
+            self.scopes[outer] = self.scope.child()
+            for condition in outer:
+                self._assume(condition, self.scopes[outer])
+        if any(condition.is_leading for condition in outer):
+            self.outcome.premised = self.scopes[outer]
+        formulas = [
+            item for condition in inner for item in condition.items(self.items) if item.is_math
+        ]
+        if any(not item.signs for item in formulas):
+            raise Unread("this condition on a quantified name is not understood", span(formulas))
+        frame = phrases.frame(Elaborator(self.scopes[outer]), quantifiers, nodes, formulas)
+        has_names = any(
+            part.kind == "name" and (part.text != "e" or "e" in self.scope.names)
+            for node in nodes
+            for part in node.walk()
+        )
+        return self.scopes[outer], frame, self._caveat(position, own, has_names)
+
+    def _governing(self, end: int, nodes: list[Node]) -> list[Quantifier]:
         """For each name, the nearest quantifier after the formula or, failing that, before it."""
-        following = next((k for k in found if k > position), len(self.items) + 1)
+        later = [q for q in self.quantifiers if q.position >= end]
         own = [
             q
-            for q in self.quantifiers
-            if position < q.position <= following
-            and match(r"(?:[,(] )*$", self.items[position + 1 : q.position])
-            == q.position - position - 1
+            for q in later
+            if all(i.word in (",", "(", "holds") for i in self.items[end : q.position])
         ]
-        earlier = [q for q in reversed(self.quantifiers) if q.position <= position]
-        chosen, taken = [], set[str]()
-        for quantifier in own + earlier + [q for q in self.quantifiers if q.position > position]:
-            used = nodes + [n for q in chosen for i in q.ranges + q.conditions for n in i.nodes]
-            is_used = any(names.mentions(name, *used) for name in quantifier.bound)
+        earlier = [q for q in reversed(self.quantifiers) if q.position < end]
+        chosen, taken = list[Quantifier](), set[str]()
+        for quantifier in own + earlier + later:
+            used = nodes + [
+                n for q in chosen for item in q.ranges + q.conditions for n in item.nodes
+            ]
+            is_used = any(
+                names.mentions(name, *used) or name in self.scope.names for name in quantifier.bound
+            )
             if (is_used or quantifier.conditions) and not taken & set(quantifier.bound):
                 chosen.append(quantifier)
                 taken |= set(quantifier.bound)
         return sorted(chosen, key=self.quantifiers.index)
 
-    def _add(self, claim: Claim, formula: Term, frame: phrases.Frame, position: int) -> None:
-        formula = frame.close(formula)
-        self.scope.link_entries(formula, claim.place)
-        claim.formula, claim.hypotheses = self.scope.with_extents(formula), self.scope.hypotheses
-        claim.tentative, claim.induction = self._tentative(position), self.is_induction
+    def _fill(
+        self, claim: Claim, formula: Term, scope: Scope, frame: phrases.Frame, caveat: str
+    ) -> None:
+        formula = frame.close(formula, claim.place)
+        scope.link_entries(formula, claim.place)
+        claim.formula, claim.hypotheses = scope.with_extents(formula), scope.hypotheses
+        claim.induction, claim.is_theorem = self.is_induction, self.setting.in_statement
         guessed = [binder.variable.data[0] for binder in frame.bound if not binder.exact]
         if claim.sides is None:
-            guessed += [
-                t.data[0]
-                for t in subterms(formula)
-                if t.op == "named" and t.data[0] in self.scope.guessed
-            ]
-        if guessed:
-            claim.tentative = f"the range of {guessed[0]} is not stated"
+            used = (term.data[0] for term in subterms(formula) if term.op == "named")
+            guessed += [name for name in used if name in scope.guessed]
+        caveats = [
+            caveat,
+            *frame.reader.caveats,
+            *(f"the range of {x} is not stated" for x in guessed),
+        ]
+        claim.tentative = next(filter(None, caveats), "")
 
-    def _chain(self, position: int, found: list[int]) -> None:
+    def _chain(self, position: int) -> None:
         item, obstacle = self.items[position], self._obstacle(position)
-        if item.statement is None or item.statement.tail:
-            problem = item.problem or Unread("a range is not a claim", item.place)
+        statement = item.statement
+        if statement is not None and (
+            statement.tail or {r"\iff", r"\Leftrightarrow"} & set(statement.relations)
+        ):
+            obstacle, statement = (
+                Unread("a range or an equivalence is not a step", item.place),
+                None,
+            )
+        if statement is None:
+            problem = item.problem or obstacle
             self.outcome.claims.append(
                 Claim(item.place, item.signs[0].place.start, problem=problem)
             )
             return
-        statement, previous = item.statement, None
-        operands = statement.chain.args
-        links = [(subject, statement.chain.links[0], operands[1]) for subject in statement.subjects]
-        links += zip(operands[1:], statement.chain.links[1:], operands[2:], strict=False)
-        nodes, frame = list(statement.nodes), None
+        operands, signs = statement.chain.args, statement.chain.links
+        links = [(subject, signs[0], operands[1]) for subject in statement.subjects]
+        links += zip(operands[1:], signs[1:], operands[2:], strict=False)
+        framed = None
         for number, (left, link, right) in enumerate(links):
-            start = (
-                link.place.start
-                if number >= len(statement.subjects) or left.place.end <= item.place.start
-                else left.place.start
-            )
+            is_first = number < len(statement.subjects) and not item.is_continuation
             claim = Claim(
-                Place(start, right.place.end),
-                link.place.start,
-                is_theorem=self.setting.in_statement,
+                Place((left if is_first else link).place.start, right.place.end), link.place.start
             )
             self.outcome.claims.append(claim)
             try:
                 if obstacle is not None:
                     raise obstacle
-                frame = frame or phrases.frame(
-                    Elaborator(self.scope), self._governing(position, found, nodes), nodes
-                )
-                formula, claim.relation, claim.sides = relations.relation(
-                    frame.reader, left, link, right
-                )
                 with typed(claim.place):
-                    self._add(claim, formula, frame, position)
-                claim.previous, previous = previous, claim if len(statement.subjects) == 1 else None
-            except (Unread, TooLarge) as error:
-                claim.problem = (
-                    error if isinstance(error, Unread) else Unread(str(error), cover(left, right))
-                )
-                previous = None
-
-    def _properties(self, position: int, found: list[int]) -> None:
-        item, about = self.items[position], phrases.predicate(self.items, position + 2)
-        end = position + 2 + about.width
-        nodes = [node for each in self.items[position:end] for node in each.nodes]
-        subjects = [item]
-        while (
-            (start := self.items.index(subjects[0]) - 2) >= 0
-            and match(r"\$ (?:and|,) \$ ", self.items, start)
-            and self.items[position + 1].word == "are"
-            and not self.items[start].signs
-        ):
-            subjects.insert(0, self.items[start])
-        for prop, subject in (
-            (p, s) for p in about.properties for each in subjects for s in each.nodes or [None]
-        ):
-            claim = Claim(
-                span(self.items[position:end]),
-                prop.place.start,
-                relation=prop.name,
-                is_theorem=self.setting.in_statement,
-            )
-            self.outcome.claims.append(claim)
-            try:
-                if obstacle := self._obstacle(position) or (
-                    item.problem if subject is None else None
-                ):
-                    raise obstacle
-                if (
-                    prop.name in (*phrases.WEAKER, "continuous", "subset", "twice differentiable")
-                    or subject is None
-                ):
-                    raise Unread(f"'{prop.name}' cannot be checked", prop.place)
-                if match(r"(?:in|on|with|near|at|around|over) ", self.items, end):
-                    raise Unread(
-                        "these words after the property are not understood", self.items[end].place
-                    )
-                frame = phrases.frame(
-                    Elaborator(self.scope), self._governing(end - 1, found, nodes), nodes
-                )
-                with typed(claim.place):
-                    self._add(
-                        claim, phrases.asserts(frame.reader, subject, about, prop), frame, position
-                    )
+                    framed = framed or self._frame(position, position + 1, list(statement.nodes))
+                    found = relations.relation(framed[1].reader, left, link, right)
+                    self._fill(claim, found.formula, *framed)
+                claim.relation, claim.sides = found.sign, found.sides
             except Unread as problem:
                 claim.problem = problem
 
-
-def spelled_out(items: list[Item]) -> list[Item]:
-    """`a_t \\le 1, \\quad t = 1, \\dots, n` in a display has an unwritten "for"."""
-    result = []
-    for position, item in enumerate(items):
-        follows = (
-            position >= 2 and items[position - 1].word == "," and items[position - 1].is_display
+    def _properties(self, position: int) -> None:
+        items, about = self.items, phrases.predicate(self.items, position + 2)
+        end, start = position + 2 + about.width, position
+        while (
+            items[position + 1].word == "are"
+            and start >= 2
+            and match(r"\$ (?:and|,) ", items, start - 2)
+        ):
+            start -= 2
+        subjects = [item for item in items[start : position + 1] if item.is_math and not item.signs]
+        place, nodes = (
+            span(items[start:end]),
+            [node for item in items[start:end] for node in item.nodes],
         )
-        if follows and item.is_display and item.statement and items[position - 2].signs:
-            is_range = binders.candidates(item.statement) and not binders.candidates(
-                items[position - 2].statement or item.statement._replace(subjects=())
+        stop = next(
+            (
+                k
+                for k in range(end, len(items))
+                if items[k].word in ",.;" or items[k].word in ("since", "because", "so", "by")
+            ),
+            len(items),
+        )
+        is_whole = about.properties and not any(
+            item.word in _PROPERTY_WORDS | {"in", "on", "with", "near", "at"}
+            for item in items[end:stop]
+        )
+        if not is_whole or any(item.statement is None for item in subjects):
+            problem = (
+                subjects[0].problem
+                or self._obstacle(position)
+                or Unread(
+                    "this property is not understood", span(items[position + 1 : max(stop, end)])
+                )
             )
-            bounds = [node for node in item.nodes if not names.bare_name(node)]
-            is_simple = bool(item.statement.tail) or all(
-                len(list(node.walk())) <= 12 for node in bounds
+            self.outcome.claims.append(
+                Claim(place, items[position + 1].place.start, problem=problem)
             )
-            if (
-                is_range
-                and is_simple
-                and result[-1].word == ","
-                and not any(i.word == "all" for i in items[position - 3 : position - 2])
-            ):
-                result[-1] = Item("for", item.place, is_display=True)
-        result.append(item)
-    return result
+            return
+        for prop, subject in (
+            (p, s) for p in about.properties for item in subjects for s in item.nodes
+        ):
+            claim = Claim(place, prop.place.start, relation=prop.name)
+            self.outcome.claims.append(claim)
+            try:
+                if obstacle := self._obstacle(position):
+                    raise obstacle
+                if prop.name in (
+                    *phrases.WEAKER,
+                    "continuous",
+                    "subset",
+                    "natural",
+                    "twice differentiable",
+                ):
+                    raise Unread(f"'{prop.name}' cannot be checked", prop.place)
+                with typed(place):
+                    scope, frame, caveat = self._frame(position, end, nodes)
+                    self._fill(
+                        claim,
+                        phrases.asserts(frame.reader, subject, about, prop),
+                        scope,
+                        frame,
+                        caveat,
+                    )
+                if any(not c.is_leading for c in self._own_conditions(position, end)):
+                    claim.tentative = "the condition may be meant as the function's domain"
+            except Unread as problem:
+                claim.problem = problem

@@ -24,6 +24,7 @@ class Declarer:
     def __init__(self, scope: Scope, frame: Frame, place: Place, *, is_let: bool) -> None:
         self.scope, self.frame, self.place, self.is_let = scope, frame, place, is_let
         self.reader = frame.reader
+        self.further: list[Statement] = []  # what a definition goes on to claim
         self.introduced: list[str] = []  # as a reading says them
 
     def enter(self, key: str, entry: Term | Defined) -> None:
@@ -55,25 +56,73 @@ class Declarer:
     ) -> None:
         """Make sure that a name is declared. If `stated`, the text gives its sort outright."""
         old, indices = self.existing(name), [self.reader.term(index) for index in name.indices]
+        if not stated and isinstance(self.reader.scope.names.get(name.key), Broken):
+            calls.lookup(self.reader, name)
         if indices or domains:
             sort = b.symbol_sort(
                 [b.space(INTEGER)] * len(indices) + list(domains), sort, len(indices)
             )
-        is_variable = isinstance(old, Term) and old.op == "var"
-        fits = isinstance(old, Term) and is_variable and (sort.accepts(old.sort) or not stated)
-        if isinstance(old, Term) and old in self.scope.dimensions.values() and old.data[1] == 0:
-            fits = old.sort == sort or not self.is_let  # d need not be the dimension any more
-        if old is None or (self.is_let and not fits and not self.is_bound(name)):
-            if old is not None and not is_variable:
-                cause = (
-                    f"{name.text} was defined before, and is taken to be a new name from here on"
-                )
-                self.scope.doubt(cause, self.place, None if not stated else frozenset())
+        if old is None or (
+            self.is_let and not self.is_bound(name) and self._is_new(name, old, sort, stated)
+        ):
             old = self.scope.new(name.text, sort)
             self.enter(name.key, old)
             self.introduced.append(_declaration(name.text, sort))
         if indices and isinstance(old, Term) and old.op == "var":
             self._extend(old, indices)
+
+    def _is_new(self, name: names.Name, old: Term | Defined, sort: Sort, stated: bool) -> bool:
+        """Whether a second "Let" is about a new object, rather than saying more of the old one."""
+        if isinstance(old, Term) and old in self.scope.dimensions.values() and old.data[1] == 0:
+            return old.sort != sort  # d need not be the dimension any more
+        if isinstance(old, Term) and old.op == "var":
+            if stated and not sort.accepts(old.sort):
+                return True
+            is_restated = old in self.scope.inherited or (
+                stated and not name.indices and sort.kind != "set"
+            )
+            if not (is_restated and (self.scope.is_mentioned(old) or old.sort != sort and stated)):
+                return False
+        is_outer = old in self.scope.inherited and stated
+        if not is_outer:
+            cause = f"{name.text} was introduced before, and is taken to be a new name from here on"
+            self.scope.doubt(cause, self.place, None)
+        return True
+
+    def is_introduction(self, statement: Statement) -> bool:
+        """Whether a statement declares a sequence, defines one, or gives its update rule."""
+        heads = [
+            self.name_of(subject.factors[0]) for subject in statement.subjects if subject.factors
+        ]
+        is_update = statement.relations[:1] in (["="], [":="]) and any(
+            len(i.factors) != 1 for h in heads if h for i in h.indices
+        )
+        return is_update or (self.is_let and any(h and self.existing(h) is None for h in heads))
+
+    def limits(self, ends: Node) -> None:
+        """The n of `a_1, ..., a_n` is an integer, though the text may not say so."""
+        name = self.name_of(ends.args[-1])
+        if name is not None and name.text != "dots" and self.existing(name) is None:
+            self.introduce(name, INTEGER)
+            self.assume(b.TRUE)
+            self.scope.note(Role.CAUTION, b.le(b.ONE, self.reader.term(ends.args[-1])), self.place)
+
+    def modulus(self, node: Node) -> None:
+        """The L of "L-smooth" is a real number, which the author may take to be positive."""
+        name = self.name_of(node)
+        if name is not None and not name.indices and self.existing(name) is None:
+            self.introduce(name, REAL)
+            self.scope.note(Role.CAUTION, b.lt(b.ZERO, self.reader.term(node)), self.place)
+
+    def natural(self, subject: Node) -> None:
+        """Authors differ on whether 0 is natural: proofs allow it, counterexamples avoid it."""
+        value = self.reader.term(subject)
+        self.assume(b.both(b.make("integer", value), b.le(b.ZERO, value)))
+        self.scope.note(Role.CAUTION, self.frame.close(b.le(b.ONE, value), self.place), self.place)
+
+    def function_on(self, statement: Statement, domain: Node) -> None:
+        for name in filter(None, map(self.name_of, statement.subjects)):
+            self.introduce(name, REAL, (self.set(domain),))
 
     def _extend(self, symbol: Term, indices: list[Term]) -> None:
         domains = {binder.variable: binder for binder in self.frame.bound}
@@ -149,7 +198,7 @@ class Declarer:
         return self.reader.set(node)
 
     def assume(self, formula: Term) -> None:
-        formula = self.frame.close(formula)
+        formula = self.frame.close(formula, self.place)
         self.scope.link_entries(formula, self.place)
         parts = [show(part) for part in b.conjuncts(formula)]
         self.scope.note(Role.ASSUMED, formula, self.place, "; ".join(self.introduced + parts))
@@ -162,8 +211,7 @@ class Declarer:
         if kinds == [r"\subseteq"] and all(subjects):
             return self._subsets(statement)
         if (
-            kinds
-            and set(kinds) <= {"=", ":="}
+            kinds[:1] in (["="], [":="])
             and not statement.tail
             and self._definitions(statement, sort)
         ):
@@ -184,7 +232,7 @@ class Declarer:
             if name and (
                 self.existing(name) is None or is_subject or (self.is_let and name.key in about)
             ):
-                if name.key != "e" or node in statement.subjects:
+                if name.key not in ("e", "pi") or node in statement.subjects:
                     is_own = name.key in about or is_subject or not kinds or len(kinds) > 1
                     self.introduce(
                         name, sort if sort and is_own else REAL, stated=bool(sort and is_own)
@@ -230,30 +278,27 @@ class Declarer:
         return self.assume(b.both(*formulas))
 
     def _naturals(self, statement: Statement) -> None:
-        """Authors differ on whether 0 is natural: proofs allow it, counterexamples avoid it."""
         for subject in statement.subjects:
             if (name := self.name_of(subject)) is not None:
                 self.introduce(name, INTEGER)
-            value = self.reader.term(subject)
-            self.assume(b.both(b.make("integer", value), b.le(b.ZERO, value)))
-            self.scope.note(Role.CAUTION, self.frame.close(b.le(b.ONE, value)), self.place)
+            self.natural(subject)
 
     def _definitions(self, statement: Statement, sort: Sort | None) -> bool:
         """Read `name = ... = value` as definitions, if it is; otherwise leave it to be assumed."""
-        *heads, value = (*statement.subjects, *statement.chain.args[1:])
-        if relations.is_special_set(value):
+        operands, links = statement.chain.args, statement.chain.links
+        *heads, value = (*statement.subjects, *operands[1:])
+        if relations.is_special_set(operands[1]):
             return False
-        if len(heads) > 1 and not all(map(self.name_of, heads)):
-            if len(statement.subjects) > 1 or not self.define(heads[0], heads[1], sort):
-                return False
-            chain = replace(
-                statement.chain, args=statement.chain.args[1:], links=statement.chain.links[1:]
-            )
-            cause = "only the first equation of this chain is read"
-            self.scope.doubt(cause, chain.place, frozenset())
-            return True
-        done = [self.define(head, value, sort) for head in reversed(heads)]
-        return all(done)
+        if set(statement.relations) <= {"=", ":="} and (
+            len(heads) == 1 or all(map(self.name_of, heads))
+        ):
+            return all([self.define(head, value, sort) for head in reversed(heads)])  # noqa: C419
+        if len(statement.subjects) > 1 or not self.define(heads[0], operands[1], sort):
+            return False
+        self.further.append(
+            Statement(operands[1:2], replace(statement.chain, args=operands[1:], links=links[1:]))
+        )
+        return True
 
     def define(self, head: Node, value: Node, sort: Sort | None) -> bool:
         factors = head.factors
@@ -272,16 +317,19 @@ class Declarer:
             for node, _ in names.free_names(value)
         )
         is_defined = isinstance(old, Defined) or (old is not None and old.op == "named")
+        # In "Let f(x) = 0" with f and x both declared, x is a point and not a parameter.
+        points = [self.name_of(argument) for argument in factors[1].args] if is_call else []
         is_unused = (
             is_call
             and isinstance(old, Term)
             and bool(old.sort.domains)
             and not self.scope.is_mentioned(old)
+            and all(x and (self.is_bound(x) or self.existing(x) is None) for x in points)
         )
         is_new = old is None or (self.is_let and (is_defined or is_unused))
         if name.indices and not is_call:
             return self._entry(name, value, is_new, is_recursive)
-        if is_recursive and is_new and old is not None:
+        if is_recursive and self.is_let and old is not None and not is_call:
             raise Unread(
                 f"{name.text} is defined in terms of itself; give the new value a new name",
                 self.place,
@@ -313,7 +361,11 @@ class Declarer:
             if has_extremum(body) and not scope and use.sort.is_value
             else Role.DEFINITION
         )
-        formula = self.frame.close(b.eq(use, use)) if use.sort.is_value and not scope else b.TRUE
+        formula = (
+            self.frame.close(b.eq(use, use), self.place)
+            if use.sort.is_value and not scope
+            else b.TRUE
+        )
         self.scope.link_entries(formula, self.place)
         self.scope.note(role, formula, self.place, f"{show(use)} := {show(body)}{scope}")
 
@@ -321,6 +373,12 @@ class Declarer:
         """`a_1 = 0`, `D_t = ...` for all t, or a recurrence."""
         indices = [self.reader.term(index) for index in name.indices]
         is_formula = len(set(indices)) == len(indices) and all(i.op == "var" for i in indices)
+        # "Let x_T = 0" for a declared T is about one entry; "Define D_t = ... t ..." is about all.
+        is_formula &= all(
+            self.name_of(i) is not None
+            and (self.is_bound(self.name_of(i)) or names.mentions(names.bare_name(i) or "", value))  # type: ignore[arg-type]
+            for i in name.indices
+        )
         if is_formula and is_new and not is_recursive:
             return self._function(name, (), value, None)
         old = self.existing(name)

@@ -10,13 +10,16 @@ from symverify.read.syntax import RELATIONS
 from symverify.read.tokens import Token, group_end
 
 Segment = list[Token] | Piece
+OPERATORS = {"+", "-", r"\cdot", r"\times", "/"}
+_JOINING = OPERATORS | RELATIONS
 _OPENING = {"(", "[", "{", r"\{", r"\langle"}
 _CLOSING = {")", "]", "}", r"\}", r"\rangle"}
-_OPERATORS = {"+", "-", r"\cdot", r"\times", "/"}
 _GAPS = {"&", r"\quad"}
 _CONNECTING = re.compile(
-    r"(for|and|or|where|with|if|when|whenever|such|s\.t|provided|hence|so|thus|then|is|as|all)\b"
+    r"\W*(for|and|or|where|with|if|when|whenever|such|s\.t|provided|assuming|given|as long as"
+    r"|unless|except|otherwise|hence|so|thus|then|is|all|on)\b"
 )
+_REASON = re.compile(r"\(|\[|(by|since|because|using|as|from|via|see)\b")
 
 
 def segments(tokens: list[Token], source: str) -> list[Segment]:
@@ -25,23 +28,39 @@ def segments(tokens: list[Token], source: str) -> list[Segment]:
     result: list[Segment] = []
     for row in _rows([token for token in tokens if token.text != r"\multline"]):
         parts = _split(row, source)
-        if not parts:
-            continue
-        open_at = next((k for k in reversed(range(len(result))) if _matters(result[k])), None)
-        before, first = result[open_at] if open_at is not None else None, parts[0]
+        place = next((k for k in reversed(range(len(result))) if not _is_mark(result[k])), -1)
+        before, first = result[place] if result else None, parts[0] if parts else None
         if isinstance(before, list) and isinstance(first, list):
-            if is_one or _continues(before, first, row):
-                repeated = before[-1].text == first[0].text and first[0].text in RELATIONS
-                result[open_at:] = [before[: -1 if repeated else None] + first]
+            is_closed = place < len(result) - 1
+            if first[0].text in RELATIONS or (
+                not is_closed and (is_one or _goes_on(before, first, row))
+            ):
+                is_repeated = before[-1].text == first[0].text and first[0].text in RELATIONS
+                result[place:] = [before[: -1 if is_repeated else None] + first]
                 parts = parts[1:]
-            elif open_at == len(result) - 1:
-                result.append(_word(";", first[0]))
+            elif not is_closed:  # a row without a relation may be a further factor of the last
+                result += [
+                    _word(word, first[0]) for word in (";", "perhaps")[: 2 - has_relation(first)]
+                ]
         result += parts
     return result
 
 
-def _matters(segment: Segment) -> bool:
-    return isinstance(segment, list) or segment.text not in ",.;"
+def outermost(tokens: list[Token]) -> list[int]:
+    """The positions of the tokens that stand outside all brackets."""
+    depth, found = 0, []
+    for position, token in enumerate(tokens):
+        depth += (token.text in _OPENING) - (token.text in _CLOSING)
+        found += [position] * (depth <= 0)
+    return found
+
+
+def has_relation(tokens: list[Token]) -> bool:
+    return any(tokens[k].text in RELATIONS for k in outermost(tokens))
+
+
+def _is_mark(segment: Segment) -> bool:
+    return isinstance(segment, Piece) and segment.text in (",", ".", ";")
 
 
 def _word(text: str, token: Token) -> Piece:
@@ -58,22 +77,18 @@ def _rows(tokens: list[Token]) -> list[list[Token]]:
     return rows
 
 
-def _continues(before: list[Token], row: list[Token], laid_out: list[Token]) -> bool:
-    if row[0].text in RELATIONS or before[-1].text in _OPERATORS or before[-1].text in RELATIONS:
-        return True
-    if not _has_relation(before) or not _has_relation(row):
+def _goes_on(before: list[Token], row: list[Token], laid_out: list[Token]) -> bool:
+    is_open = sum((token.text in _OPENING) - (token.text in _CLOSING) for token in before) > 0
+    if is_open or before[-1].text in _JOINING:
         return True
     # "-x &<= y" starts afresh, while "& - x <= y" goes on with the row above.
-    return row[0].text in _OPERATORS and (row[0].text != "-" or laid_out[0].text in _GAPS)
-
-
-def outermost(tokens: list[Token]) -> list[int]:
-    """The positions of the tokens that stand outside all brackets."""
-    depth, found = 0, []
-    for position, token in enumerate(tokens):
-        depth += (token.text in _OPENING) - (token.text in _CLOSING)
-        found += [position] * (depth <= 0)
-    return found
+    is_fresh = (
+        row[0].text == "-"
+        and laid_out[0].text not in _GAPS
+        and has_relation(row)
+        and has_relation(before)
+    )
+    return row[0].text in OPERATORS and not is_fresh
 
 
 def _split(row: list[Token], source: str) -> list[Segment]:
@@ -81,70 +96,99 @@ def _split(row: list[Token], source: str) -> list[Segment]:
     current: list[Token] = []
     depth = index = 0
 
-    def close(*words: Piece) -> None:
-        marks = []
-        while current and current[-1].text in ",.;":
+    def close(*words: Segment) -> None:
+        marks: list[Segment] = []
+        while current and current[-1].text in (",", ".", ";"):
             marks.insert(0, _word(current[-1].text, current.pop()))
-        parts.extend([list(current)] * bool(current) + marks + list(words))  # type: ignore[operator]
+        parts.extend([*([list(current)] if current else []), *marks, *words])
         current.clear()
 
     while index < len(row):
         token, index = row[index], index + 1
         depth += (token.text in _OPENING) - (token.text in _CLOSING)
-        is_name = bool(current) and current[-1].text in ("_", "^")
+        is_text = token.text == r"\text" and not (current and current[-1].text in ("_", "^"))
+        if depth or not (
+            is_text or token.text in (*_GAPS, r"\forall", r"\implies", r"\because", ":")
+        ):
+            current += [token] * (token.text not in _GAPS)
+            continue
+        rest = [other for other in row[index:] if other.text not in _GAPS]
+        is_complete = has_relation(current) and current[-1].text not in _JOINING
         if token.text in _GAPS:
-            rest = [other for other in row[index:] if other.text not in _GAPS]
-            is_wide = token.text != "&" or (index < len(row) and row[index].text == "&")
+            if is_complete and rest and (remark := _remark(rest, source)) is not None:
+                close(*remark)
+                break
+            is_wide = (
+                token.text != "&"
+                or current[-1:] == []
+                or rest[:1] == []
+                or rest[0].text not in OPERATORS
+            )
             if (
-                depth == 0
-                and rest
-                and _has_relation(current)
-                and is_wide | (current[-1].text == ",")
+                is_complete
+                and is_wide
+                and has_relation(rest)
+                and rest[0].text not in (RELATIONS | {"+", r"\text", r"\forall", r"\implies"})
             ):
-                if rest[0].text == "(" and rest[-1].text in ").," and _is_remark(rest):
-                    break
-                if _has_relation(rest) and rest[0].text not in {*RELATIONS, *_OPERATORS, r"\text"}:
-                    close(*[_word(",", token)] * (current[-1].text != ","))
-        elif depth == 0 and token.text == r"\text" and not is_name:
+                close(*[_word(",", token)] * (current[-1].text != ","))
+        elif is_text:
             end = group_end(row, index)
-            place = Place(row[index].place.start, row[end - 1].place.end)
-            text = source[place.start : place.end].strip("{} ~").lower()
-            is_complete = _has_relation(current) and current[-1].text not in {
-                *RELATIONS,
-                *_OPERATORS,
-            }
-            if _CONNECTING.match(text) and not text.startswith("as "):
-                close(*_words(source, place))
+            text = source[row[index].place.start : row[end - 1].place.end].strip("{} ~").lower()
+            is_apart = not current or (
+                is_complete and (row[index - 2].text in _GAPS or not text.isalpha())
+            )
+            if _CONNECTING.match(text) or (
+                is_apart
+                and not _REASON.match(text)
+                and has_relation(row[end:])
+                and row[end].text not in {*_JOINING, "(", "_", "^"}
+            ):
+                close(*_prose(row[index:end], source))
                 index = end
-            elif is_complete and (row[index - 2].text in _GAPS or not text.isalpha()):
+            elif is_apart and (is_complete or not row[end:]):
                 break  # a reason, which runs to the end of the row
             else:
                 current.append(token)
-        elif depth == 0 and token.text == r"\forall":
+        elif token.text == r"\because":
+            break
+        elif token.text == r"\forall":
             close(_word("for", token), _word("all", token))
-        elif depth == 0 and token.text == r"\implies":
-            close(_word("=>" if current or parts else "hence", token))
-        elif depth == 0 and token.text == ":" and parts and not _has_sign(row[index:], r"\to"):
-            close(_word(",", token))
+        elif token.text == r"\implies":
+            close(_word("=>", token))
+        elif parts and not any(other.text in (r"\to", r"\mapsto") for other in rest):
+            close(_word(",", token))  # the colon after a quantifier
         else:
             current.append(token)
+    if parts and current and current[-1].text == ")" and depth < 0:  # it closes a bracket in \text
+        current.pop()
     close()
     return parts
 
 
-def _words(source: str, place: Place) -> list[Piece]:
-    found = re.compile(r"[^\W_]+|[,;$]").finditer(source, *place)
-    return [Piece("word", match[0], Place(*match.span())) for match in found]
+def _remark(tokens: list[Token], source: str) -> list[Segment] | None:
+    """For bracketed matter that ends a row: nothing if it is a reason or a number, or its condition."""
+    tokens = tokens[:-1] if tokens[-1].text in (",", ".") else tokens
+    inside = tokens[1:-1]
+    if not inside or tokens[0].text not in ("(", "[") or outermost(tokens) != [len(tokens) - 1]:
+        return None
+    is_forall = inside[0].text == r"\forall"
+    if is_forall or (
+        inside[0].text == r"\text" and _CONNECTING.match(source[inside[0].place.end :][:30].lower())
+    ):
+        return _split(inside, source)
+    if has_relation(inside) and inside[0].text not in (r"\text", r"\because"):
+        return [_word("for", tokens[0]), inside]
+    return [] if inside[0].text in (r"\text", r"\because", "*") or len(inside) == 1 else None
 
 
-def _has_relation(tokens: list[Token]) -> bool:
-    return any(tokens[k].text in RELATIONS for k in outermost(tokens))
-
-
-def _has_sign(tokens: list[Token], sign: str) -> bool:
-    return any(token.text == sign for token in tokens)
-
-
-def _is_remark(tokens: list[Token]) -> bool:
-    """Whether bracketed matter after a gap is a reason or an equation number."""
-    return len(tokens) > 2 and (tokens[1].text in (r"\text", "*") or len(tokens) == 3)
+def _prose(tokens: list[Token], source: str) -> list[Segment]:
+    """The words of a \\text, and any formulas between dollar signs in it."""
+    found: list[Segment] = []
+    pattern = re.compile(r"\$[^$]*\$|\\[a-zA-Z]+|(?P<word>[^\W_]+|[,;])")
+    for match in pattern.finditer(source, tokens[0].place.start, tokens[-1].place.end):
+        inside = [token for token in tokens if match.start() < token.place.start < match.end()]
+        if match["word"]:
+            found.append(Piece("word", match[0], Place(*match.span())))
+        elif match[0].startswith("$") and inside:
+            found.append(inside)
+    return found

@@ -12,11 +12,19 @@ from symverify.read.scope import Scope
 from symverify.read.syntax import BIG, MATRICES, Node, cover
 from symverify.terms import build as b
 from symverify.terms.binding import lam
-from symverify.terms.core import INTEGER, REAL, Sort, SortError, Term
+from symverify.terms.core import INTEGER, REAL, Sort, SortError, Term, TooLarge
 from symverify.theory.domains import negated
 
-_OR_MORE = b.interval(b.ZERO, b.UNBOUNDED)
-_POSITIVE = b.interval(b.ZERO, b.UNBOUNDED, (False, False))
+_NUMBER_SETS = {
+    ("R", ""): b.space(REAL),
+    ("Z", ""): b.space(INTEGER),
+    **dict.fromkeys([("R", "+"), ("R", ">=0")], b.interval(b.ZERO, b.UNBOUNDED)),
+    **dict.fromkeys([("R", "++"), ("R", ">0")], b.interval(b.ZERO, b.UNBOUNDED, (False, False))),
+    **dict.fromkeys([("Z", ">=0"), ("N", "0")], b.integers(b.ZERO, b.UNBOUNDED)),
+    **dict.fromkeys(
+        [("Z", ">=1"), ("Z", ">0"), ("N", "+"), ("N", ">0")], b.integers(b.ONE, b.UNBOUNDED)
+    ),
+}
 
 
 @contextmanager
@@ -26,16 +34,21 @@ def typed(place: Place) -> Iterator[None]:
         yield
     except SortError as error:
         raise Unread(f"type error: {error}", place) from None
+    except TooLarge as error:
+        raise Unread(f"past a limit: {error}", place) from None
 
 
 class Elaborator:
     def __init__(self, scope: Scope, guess: Sort | None = None) -> None:
         self.scope = scope
+        self.caveats: list[str] = []  # other readings that are possible, though less usual
         self.guess = guess  # the sort for a bound name that nothing else tells about
 
     def inner(self) -> Elaborator:
         """For reading under a binder: names bound there are gone afterwards."""
-        return Elaborator(replace(self.scope, names=dict(self.scope.names)), self.guess)
+        reader = Elaborator(replace(self.scope, names=dict(self.scope.names)), self.guess)
+        reader.caveats = self.caveats
+        return reader
 
     def term(self, node: Node) -> Term:
         if node.kind in ("list", "chain") and len(node.args) == 1:
@@ -75,6 +88,14 @@ class Elaborator:
             if node.kind == "number" and not operator and parts and parts[-1].op == "num":
                 if node.is_bare and len(parts) == 1 and parts[0].sort == INTEGER:
                     raise Unread("two numbers stand side by side", node.place)
+            if (
+                node.kind == "frac"
+                and not operator
+                and len(parts) == 1
+                and parts[0].op == "num"
+                and not any(names.free_names(node))
+            ):
+                self.caveats.append("a number before a fraction may be a mixed number")
             value, is_row = self.factor(factors, later)
             with typed(Place(place.start, node.place.end)):
                 if operator == "/":
@@ -121,9 +142,9 @@ class Elaborator:
             return self._scripts(value, node)
 
     def _scripts(self, value: Term, node: Node) -> tuple[Term, bool]:
-        for script in (node.sub, node.sup):
-            if node.kind == "group" and script is not None and script.text == "+":
-                return b.make("max", value, b.ZERO), False
+        for side in ("sub", "sup"):
+            if node.kind == "group" and (script := getattr(node, side)) and script.text == "+":
+                value, node = b.make("max", value, b.ZERO), replace(node, **{side: None})  # type: ignore[arg-type]
         if node.sub is not None or node.primes:
             raise Unread("this subscript or prime is not understood", node.place)
         if node.sup is None:
@@ -205,6 +226,9 @@ class Elaborator:
             if is_followed or (argument is b.ONE and factors and factors[0].text == "/"):
                 cause = f"ambiguous: put the argument of \\{node.text} in brackets"
                 raise Unread(cause, cover(node, factors[0]))
+        is_open = first.kind != "group" and factors and factors[0].text == "/"
+        if is_open or (first.kind == "group" and factors and factors[0].kind == "group"):
+            self.caveats.append(f"the argument of \\{node.text} may be meant to run on")
         value = b.make(node.text, argument)
         if node.sub is not None and node.text == "log":
             value = b.div(value, b.make("log", self.term(node.sub)))
@@ -277,6 +301,14 @@ class Elaborator:
         steps = [calls.offset(x, y) for x, y in zip(start, start[1:], strict=False)]
         if not start or len(items) > dots[0] + 2 or any(step != 1 for step in steps):
             raise Unread("expected consecutive integers, as in 1, \\dots, n", cover(*items))
+        last = self.term(items[-1]) if items[dots[0] + 1 :] else b.UNBOUNDED
+        is_descending = (
+            len(start) == 1
+            and last.op == "num"
+            and (start[0].free or start[0].op == "num" and start[0].data > last.data + 1)
+        )
+        if is_descending:
+            raise Unread("write the range upwards, from its first index to its last", cover(*items))
         with typed(cover(*items)):
             return b.integers(
                 start[0], self.term(items[-1]) if items[dots[0] + 1 :] else b.UNBOUNDED
@@ -299,10 +331,8 @@ class Elaborator:
         limit = "" if node.sub is None else _text(node.sub)
         if node.text == "N" and node.is_bare:
             raise Unread("\\mathbb{N} may or may not have 0: write 'integers n \\ge 1'", node.place)
-        if node.text == "R" and node.sup is None and limit in ("", "+", "++"):
-            return {"": b.space(REAL), "+": _OR_MORE, "++": _POSITIVE}[limit]
-        if node.text == "Z" and node.is_bare:
-            return b.space(INTEGER)
+        if node.sup is None and (node.text, limit) in _NUMBER_SETS:
+            return _NUMBER_SETS[node.text, limit]
         if node.text != "R" or node.sub is not None or node.sup is None or node.sup.kind == "sign":
             raise Unread("this set is not understood; state its bounds as inequalities", node.place)
         if any(part.text == "x" and part.kind == "operator" for part in node.sup.walk()):

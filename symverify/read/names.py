@@ -98,39 +98,47 @@ def bound_by(operator: Node) -> list[str]:
     return names
 
 
-def free_names(*nodes: Node) -> Iterator[tuple[Node, bool]]:
-    """Each name that no big operator binds, and whether it stands as an index or a limit."""
+Use = tuple[Node, bool | Node]
+"""A name, and whether it stands as an index or a limit; for a^{(k)}, the `a` that this depends on."""
+
+
+def free_names(*nodes: Node) -> Iterator[Use]:
+    """Each name that no big operator binds."""
     for node in nodes:
         yield from _free(node, frozenset(), False)
 
 
-def _free(node: Node, bound: frozenset[str], is_index: bool) -> Iterator[tuple[Node, bool]]:
+def _free(node: Node, bound: frozenset[str], role: bool | Node) -> Iterator[Use]:
     if node.kind == "name" and (node.sub is not None or bare_name(node) or node.text) not in bound:
-        yield node, is_index
+        yield node, role
     if node.kind == "sum":
         # A later term that mentions the index is part of the body, so it is bound there too.
         for term in node.args:
-            yield from _free(term, bound, is_index)
+            yield from _free(term, bound, role)
             bound = bound.union(*map(bound_by, term.args))
         return
     for child in node.args:
         bound = bound.union(bound_by(child)) if node.kind == "term" else bound
-        yield from _free(child, bound, is_index or node.kind in ("factorial", "binom"))
+        yield from _free(child, bound, node.kind in ("factorial", "binom") or role)
     is_sum = node.kind == "word" and node.text in ("sum", "prod")
     if node.sub is not None:
-        yield from _free(node.sub, bound, is_index or is_sum or node.kind == "name")
+        yield from _free(node.sub, bound, is_sum or node.kind == "name" or role)
     if node.sup is not None:
         lone = node.sup.only
         is_bracketed = node.kind == "name" and lone is not None and lone.kind == "group"
-        yield from _free(node.sup, bound, is_index or is_sum or is_bracketed)
+        yield from _free(node.sup, bound, is_sum or role or (is_bracketed and node))
 
 
 def mentions(name: str, *nodes: Node) -> bool:
     return any(_is(name, node) for node, _ in free_names(*nodes))
 
 
-def is_used_as_index(name: str, *nodes: Node) -> bool:
-    return any(_is(name, node) and is_index for node, is_index in free_names(*nodes))
+def is_used_as_index(name: str, scope: Scope, *nodes: Node) -> bool:
+    def is_sequence(base: Node) -> bool:
+        return base.text + "^" in scope.names or (base.text not in scope.names and base.text != "e")
+
+    roles = (role for node, role in free_names(*nodes) if _is(name, node))
+    return any(is_sequence(role) if isinstance(role, Node) else role for role in roles)
 
 
 def _is(name: str, node: Node) -> bool:

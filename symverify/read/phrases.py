@@ -16,7 +16,7 @@ from symverify.read.sentences import Item, span
 from symverify.read.syntax import RANDOMNESS, Node
 from symverify.terms import build as b
 from symverify.terms.binding import forall, lam
-from symverify.terms.core import SortError, Term
+from symverify.terms.core import INTEGER, REAL, Sort, SortError, Term
 
 
 def outline(items: Sequence[Item]) -> str:
@@ -33,62 +33,77 @@ def match(pattern: str, items: Sequence[Item], start: int = 0) -> int:
 @dataclass(eq=False)
 class Quantifier:
     ranges: list[Item]
-    conditions: list[Item]
-    is_integer: bool
-    is_universal: bool  # "for all", as opposed to a bare "for"
-    position: int = 0  # among the items that are left once quantifiers are taken out
-    bound: list[str] = field(default_factory=list)
+    noun: str  # "integer", "positive integer", "real" or none
+    words: list[Item]  # the whole phrase
+    position: int  # among the items that are left once quantifiers are taken out
+    conditions: list[Item] = field(default_factory=list)
+    doubtful: Item | None = None  # a range that could also be a statement about a declared name
+
+    @property
+    def bound(self) -> list[str]:
+        return [name for item in self.ranges for name in binders.candidates(item.read())]
 
 
-_NOUN = r"(?:(?:real|positive|nonnegative|fixed|deterministic) )*(?:(?:integer|number|real|round"
-_NOUN += r"|vector|point|index|indice|comparator|iteration|step|time|scalar|outcome)s? )?"
+_INTEGERS = {"integer", "round", "iteration", "index", "indice", "step"}
+_NOUN = (
+    r"(?:positive (?=integer)|real |deterministic )?(?:(?:integer|number|real|round|vector|point|index"
+    r"|indice|comparator|iteration|step|time|scalar|outcome)s? )?"
+)
 _QUANTIFIER = rf"(?:(?:for|at|in) (?:all|every|each|any) |for |every |each ){_NOUN}(?=\$)"
+_FURTHER = rf"(?:and |, )(?:(?:for )?(?:all|every|each|any) )?{_NOUN}(?=\$)"
+
+
+def _noun(words: Sequence[Item]) -> str:
+    said = {item.word.removesuffix("s") for item in words}
+    return (
+        "positive " * ("positive" in said) + "integer"
+        if said & _INTEGERS
+        else "real" * ("real" in said)
+    )
 
 
 def take_quantifiers(items: list[Item], scope: Scope) -> tuple[list[Item], list[Quantifier]]:
+    """The other items, and a quantifier for each range."""
     rest, found, here = list[Item](), list[Quantifier](), 0
     while here < len(items):
-        width = match(_QUANTIFIER, items, here)
-        words = {item.word for item in items[here : here + width]}
-        is_universal = bool(words & {"all", "every", "each", "any"})
-        if (
-            not width
-            or words & {"positive", "nonnegative"}
-            or not _binds(items[here + width], scope, is_universal)
-        ):
+        width = match(_QUANTIFIER, items, here) if items[here].word else 0
+        words = items[here : here + width]
+        is_universal = any(item.word in ("all", "every", "each", "any") for item in words)
+        if not width or not _binds(items[here + width], scope, is_universal):
             rest.append(items[here])
             here += 1
             continue
-        quantifier = Quantifier(
-            [items[here + width]],
-            [],
-            bool(words & {"integer", "integers"}),
-            is_universal,
-            len(rest),
-        )
-        here += width + 1
-        while (
-            step := match(
-                rf"(?:, and |and |, )(?:(?:all|every|each|any) )?{_NOUN}(?=\$)", items, here
+        own = [
+            Quantifier(
+                [items[here + width]], _noun(words), [*words, items[here + width]], len(rest)
             )
-        ) and (
-            _binds(items[here + step], scope, is_universal)
-            and _is_used(items, here + step, quantifier)
+        ]
+        here += width + 1
+        while (step := match(_FURTHER, items, here)) and _goes_on(
+            items, here + step, own, scope, is_universal
         ):
-            if any(item.word.startswith("integer") for item in items[here : here + step]):
-                found.append(quantifier)
-                quantifier = Quantifier([], [], True, is_universal, len(rest))
-            quantifier.ranges.append(items[here + step])
+            item, statement = items[here + step], items[here + step].read()
+            bound, noun = binders.candidates(statement), _noun(items[here : here + step])
+            is_bare = not own[-1].ranges[0].signs or all(name in "ijklmnstKMNT" for name in bound)
+            noun = noun or (own[-1].noun if step == 1 and is_bare else "")
+            own.append(
+                Quantifier(
+                    [item], noun, [*words[:2], *items[here + 1 : here + step + 1]], len(rest)
+                )
+            )
+            if (
+                step == 1
+                and set(bound) & set(scope.names)
+                and statement.relations[:1] not in ([r"\in"], ["="])
+            ):
+                own[-1].doubtful = item
             here += step + 1
         joint = r"(?:with|such that|satisfying) (?=\$)"
         while (step := match(joint, items, here)) and items[here + step].signs:
-            quantifier.conditions.append(items[here + step])
+            own[-1].conditions.append(items[here + step])
+            own[-1].words += items[here : here + step + 1]
             here, joint = here + step + 1, r"and (?=\$)"
-        found.append(quantifier)
-    for quantifier in found:
-        quantifier.bound = [
-            n for item in quantifier.ranges for n in binders.candidates(item.read())
-        ]
+        found += own
     return rest, found
 
 
@@ -101,18 +116,26 @@ def _binds(item: Item, scope: Scope, is_universal: bool) -> bool:
     return is_universal or bool(item.statement.tail) or (is_new and bool(item.signs))
 
 
-def _is_used(items: list[Item], here: int, quantifier: Quantifier) -> bool:
+def _goes_on(
+    items: list[Item], here: int, own: list[Quantifier], scope: Scope, is_universal: bool
+) -> bool:
     """Whether "and $x$" goes on with a quantifier, rather than starting a clause of its own."""
-    if match(r"\$ (?:be|is|are|for (?:all|every|each|any|\$)) ", items, here):
+    if not _binds(items[here], scope, is_universal) or match(
+        r"\$ (?:be|is|are|for (?:all|every|each|any|\$)) ", items, here
+    ):
         return False
-    own = [items[here], *quantifier.ranges]
-    others = [
-        node for item in items if not any(item is mine for mine in own) for node in item.nodes
-    ]
-    is_last = not any(item.signs for item in items[here + 1 :])
-    is_leading = not any(item.signs for item in items[: quantifier.position])
-    bound = binders.candidates(items[here].read())
-    return (not is_leading or not is_last) and any(names.mentions(n, *others) for n in bound)
+    ranges = [items[here], *(item for quantifier in own for item in quantifier.ranges)]
+    others = [node for item in items if item not in ranges for node in item.nodes]
+    is_leading = not any(item.signs for item in items[: items.index(own[0].words[0])])
+    if is_leading and not any(item.signs or item.word == "is" for item in items[here + 1 :]):
+        return False
+    governed = (
+        others
+        if is_leading
+        else [node for item in items[:here] if item not in ranges for node in item.nodes]
+    )
+    governed += [node for item in ranges[1:] for node in item.nodes[1:]]
+    return any(names.mentions(name, *governed) for name in binders.candidates(items[here].read()))
 
 
 @dataclass
@@ -122,60 +145,105 @@ class Frame:
     reader: Elaborator
     bound: list[Binder]
     condition: Term = b.TRUE
+    implicit: bool = False  # whether some index has no quantifier at all
+    hidden: list[Term] = field(default_factory=list)  # the declared names that are bound anew
 
-    @property
-    def is_guessed(self) -> bool:
-        return not all(binder.exact for binder in self.bound)
-
-    def close(self, formula: Term) -> Term:
-        formula = formula if formula is b.TRUE else b.implies(self.condition, formula)
+    def close(self, formula: Term, place: Place) -> Term:
+        if formula is b.TRUE:
+            return formula
+        for variable in set(self.hidden) & formula.free:
+            cause = f"{variable!r} is quantified here, but a definition in this formula has the earlier {variable!r}"
+            raise Unread(cause, place)
+        formula = b.implies(self.condition, formula)
         for variable, domain, _ in reversed(self.bound):
-            if formula is not b.TRUE:
-                formula = b.make("forall", lam(variable, domain, formula, keep_name=True))
+            formula = b.make("forall", lam(variable, domain, formula, keep_name=True))
         return formula
 
 
-def frame(outer: Elaborator, quantifiers: Sequence[Quantifier], uses: Sequence[Node]) -> Frame:
+def frame(
+    outer: Elaborator,
+    quantifiers: Sequence[Quantifier],
+    uses: Sequence[Node],
+    conditions: Sequence[Item] = (),
+) -> Frame:
     """Bind the quantifiers, and any undeclared index, over the formulas in `uses`."""
     for quantifier in quantifiers:  # a dimension that a range brings in lasts beyond it
         for node in (n for item in quantifier.ranges for top in item.nodes for n in top.walk()):
             if node.kind == "space" and node.text == "R":
                 outer.set(node)
-    result = Frame(outer.inner(), [])
-    reader = result.reader
-    ranges = [(item, q.is_integer) for q in quantifiers for item in q.ranges]
-    uses = [*uses, *(node for item, _ in ranges for node in item.nodes[1:])]
-    stated = {name for quantifier in quantifiers for name in quantifier.bound}
-    for node, is_index in names.free_names(*uses):
+    result = Frame(Elaborator(outer.inner().scope), [])
+    reader, waiting = result.reader, list(quantifiers)
+    uses = [*uses, *(node for q in quantifiers for item in q.ranges for node in item.nodes[1:])]
+    known = {
+        *reader.scope.names,
+        *(name for quantifier in quantifiers for name in quantifier.bound),
+    }
+    for node, _ in names.free_names(*uses):
         name = node.text
         if (
-            is_index
-            and node.is_bare
-            and name in "ijklmnst"
-            and name not in {*stated, *reader.scope.names}
+            node.is_bare
+            and name in set("ijklmnst") - known
+            and names.is_used_as_index(name, reader.scope, *uses)
+            and not _is_label(name, uses, reader.scope)
         ):
-            if not _is_label(name, uses, reader.scope):
-                domain = binders.inferred(reader, name, uses, True, node)
-                variable = reader.scope.names[name] = reader.scope.new(name, domain.sort.inner)
-                result.bound.append(Binder(variable, domain, False))
-    while ranges:  # "for i = 1, ..., t and t >= 1" binds t first
-        waiting = [n for item, _ in ranges for n in binders.candidates(item.read())]
+            domain = binders.inferred(reader, name, uses, True, node)
+            variable = reader.scope.names[name] = reader.scope.new(name, domain.sort.inner)
+            result.bound.append(Binder(variable, domain, False))
+            result.implicit, known = True, known | {name}
+    while waiting:  # "for i = 1, ..., t and t >= 1" binds t first
         ready = (
-            r
-            for r in ranges
+            q
+            for q in waiting
             if not any(
-                names.mentions(n, *r[0].nodes)
-                for n in waiting
-                if n not in binders.candidates(r[0].read())
+                names.mentions(n, *q.ranges[0].nodes)
+                for other in waiting
+                if other is not q
+                for n in other.bound
             )
         )
-        item, is_integer = chosen = next(ready, ranges[0])
-        ranges = [other for other in ranges if other is not chosen]
-        with typed(item.place):
-            result.bound += binders.bind(reader, item.read(), uses, integer=is_integer)
-    conditions = [item.read() for quantifier in quantifiers for item in quantifier.conditions]
-    result.condition = b.both(*(relations.conjunction(reader, each) for each in conditions))
+        waiting.remove(quantifier := next(ready, waiting[0]))
+        with typed(quantifier.ranges[0].place):
+            _bind(result, quantifier, uses)
+    stated = [*conditions, *(item for quantifier in quantifiers for item in quantifier.conditions)]
+    result.condition = b.both(*(relations.conjunction(reader, item.read()) for item in stated))
     return result
+
+
+def _bind(result: Frame, quantifier: Quantifier, uses: Sequence[Node]) -> None:
+    reader, statement = result.reader, quantifier.ranges[0].read()
+    hidden = [
+        old
+        for name in quantifier.bound
+        if isinstance(old := reader.scope.names.get(name), Term) and old.op == "var"
+    ]
+    is_inequality = statement.relations[:1] not in ([r"\in"], ["="])
+    is_integer = "integer" in quantifier.noun or (
+        is_inequality and not quantifier.noun and any(old.sort == INTEGER for old in hidden)
+    )
+    if is_inequality and any(
+        reader.scope.is_mentioned(old) for old in hidden if old.sort != INTEGER
+    ):
+        reader.caveats.append(f"what was assumed of {hidden[0]!r} may still be meant")
+    result.hidden += hidden
+    if statement.relations or not quantifier.noun or quantifier.noun == "integer":
+        found = binders.bind(reader, statement, uses, integer=is_integer)
+        result.bound += (
+            [x._replace(domain=_positive(x.domain)) for x in found]
+            if "positive" in quantifier.noun
+            else found
+        )
+        return
+    domain = b.space(REAL) if quantifier.noun == "real" else b.integers(b.ONE, b.UNBOUNDED)
+    for name in quantifier.bound:
+        variable = reader.scope.names[name] = reader.scope.new(name, domain.sort.inner)
+        result.bound.append(Binder(variable, domain))
+
+
+def _positive(domain: Term) -> Term:
+    if domain.op != "range":
+        raise SortError("expected a range of integers")
+    low, high = domain.args
+    return b.integers(b.ONE if low is b.UNBOUNDED else b.make("max", b.ONE, low), high)
 
 
 def _is_label(letter: str, uses: Sequence[Node], scope: Scope) -> bool:
@@ -187,6 +255,7 @@ class Property(NamedTuple):
     name: str
     constant: Item | None
     place: Place
+    point: Item | None = None  # a second formula, as in "a subgradient of $f$ at $x$"
 
 
 @dataclass
@@ -214,6 +283,12 @@ _PROPERTIES = {
     r"strictly convex ": "strictly convex",
     r"(?:integers?|whole numbers?) ": "integer",
     r"(?:a )?subsets? of \$ ": "subset",
+    r"(?:elements? of|in) \$ ": "element",
+    r"natural numbers? ": "natural",
+    r"(?:global )?minimi[sz]er of \$ ": "minimiser",
+    r"subgradient of \$ at \$ ": "subgradient",
+    r"increasing ": "increasing",
+    r"decreasing ": "decreasing",
     r"(?:random|iid|independent|measurable|filtration|uniform) ": "random",
     r"(?:symmetric|positive (?:semi ?)?definite|matrix) ": "matrix",
 } | {
@@ -245,8 +320,8 @@ def predicate(items: Sequence[Item], start: int) -> Predicate:
             fillers = match(f"(?:{_FILLER})*", items, here + joint)
             if width := match(pattern, items, here + joint + fillers):
                 own = list(items[here + joint + fillers :][:width])
-                constant = next((item for item in own if item.is_math), None)
-                result.properties.append(Property(name, constant, span(own)))
+                constant, point, *_ = [*(item for item in own if item.is_math), None, None]
+                result.properties.append(Property(name, constant, span(own), point))
                 here += joint + fillers + width
                 break
         else:
@@ -262,7 +337,13 @@ def predicate(items: Sequence[Item], start: int) -> Predicate:
             here += width
 
 
-WEAKER = {"strictly convex": "convex", "compact": "closed"}
+RELATIONAL = ("subset", "element")
+WEAKER = {
+    "strictly convex": "convex",
+    "compact": "closed",
+    "increasing": "nondecreasing",
+    "decreasing": "nonincreasing",
+}
 """Properties that are read only as a weaker one, which is sound in a hypothesis alone."""
 
 
@@ -274,6 +355,14 @@ def asserts(reader: Elaborator, subject: Node, about: Predicate, prop: Property)
         )
     constant = None
     with typed(prop.place):
+        if prop.name in ("minimiser", "subgradient", "element"):
+            return _of_point(reader, reader.term(subject), about, prop)
+        if (
+            len(subject.factors) == 2
+            and subject.factors[0].text == "nabla"
+            and prop.name == "lipschitz"
+        ):
+            subject, prop = subject.factors[1], prop._replace(name="smooth")
         if prop.constant is not None and prop.name != "subset":
             constant = reader.term(prop.constant.read().chain)
         lone = subject.only
@@ -297,6 +386,34 @@ def asserts(reader: Elaborator, subject: Node, about: Predicate, prop: Property)
             case "integer":
                 return b.make("integer", value)
         raise SortError(f"{value.sort.describe()} cannot be {prop.name}")
+
+
+def _function_named(reader: Elaborator, prop: Property) -> tuple[calls.Callee, list[Term]]:
+    lone = prop.constant.read().chain.only if prop.constant else None
+    if lone is None or lone.kind != "name":
+        raise Unread("expected the name of a function", prop.place)
+    name = names.split(lone, reader.scope)
+    callee, indices = calls.lookup(reader, name), [reader.term(index) for index in name.indices]
+    if len(calls.domains(callee)) != len(indices) + 1:
+        raise Unread("expected a function of one argument", lone.place)
+    return callee, indices
+
+
+def point_sort(reader: Elaborator, prop: Property) -> Sort:
+    """The sort of a minimiser or a subgradient of the function that a property names."""
+    return calls.domains(_function_named(reader, prop)[0])[-1].sort.inner
+
+
+def _of_point(reader: Elaborator, point: Term, about: Predicate, prop: Property) -> Term:
+    if prop.name == "element" and prop.constant is not None:
+        return relations.membership(reader, point, prop.constant.read().chain.args[0])
+    callee, indices = _function_named(reader, prop)
+    x = reader.scope.new("x", point_sort(reader, prop))
+    f = calls.section(callee, [*indices, x], len(indices))
+    if about.domain is not None:
+        f = lam(x, reader.set(about.domain.read().chain), calls.apply(callee, [*indices, x]))
+    base = [reader.term(prop.point.read().chain)] if prop.point else []
+    return b.make(prop.name, point, *base, f)
 
 
 def _of_function(

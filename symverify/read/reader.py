@@ -2,54 +2,67 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
-from symverify.document import Claim, Document, Source, Unread
-from symverify.read import claims, hypotheses, markup, sentences
+from symverify.document import Claim, Document, Hypothesis, Role, Source, Unread
+from symverify.read import claims, conditions, hypotheses, markup, sentences
 from symverify.read.claims import CONCLUDING, Setting
-from symverify.read.hypotheses import OPENERS
+from symverify.read.clauses import OPENERS
 from symverify.read.markup import Piece
-from symverify.read.phrases import match, take_quantifiers
+from symverify.read.phrases import match
 from symverify.read.scope import Scope
-from symverify.read.sentences import Item
-from symverify.read.tokens import Macros, Token, tokenise
+from symverify.read.sentences import Item, span
+from symverify.read.tokens import Token, standard_macros, tokenise
+from symverify.terms.core import Term
 
-_OPENING = (
-    rf"(?:(?:now|next|first|also|further|finally|then|here|throughout|we|,) )*(?=(?:{OPENERS}) )"
-)
+MAX_FORMULAS = 300  # in one sentence
+_MID_SENTENCE = r"(?:[,;:] |and |so )(?:(?:and|we|now) )*(?=(?:let|define|assume|suppose) )"
+_ALTERNATIVE = r"(?:now|next|otherwise|conversely|\w+ (?:now|instead)) "
 
 
 def read(source: Source) -> Document:
     reader = _Reader(source)
     reader.feed(markup.scan(source.text, reader.is_latex))
-    reader.leave_theorem()
+    reader.close_all()
     return reader.document
 
 
-@dataclass
-class _Theorem:
+@dataclass(eq=False)
+class _Block:
+    """A section, a theorem's statement, a proof or an example: each is a scope."""
+
+    kind: str
     scope: Scope
+    level: int = 0
+    title: str = ""  # by which a proof further on may refer to a theorem
     claims: list[Claim] = field(default_factory=list)
+    premised: list[Scope] = field(default_factory=list)  # that of each sentence with claims
+    theorem: _Block | None = None  # of a proof
+    before_cases: Scope | None = None
+    supposed: tuple[Hypothesis, ...] = ()  # by the last sentence that supposed something
 
 
 class _Reader:
     def __init__(self, source: Source) -> None:
         self.document = Document(source)
         self.is_latex = source.path.lower().endswith((".tex", ".ltx"))
-        self.sections: list[tuple[int, Scope]] = [(0, Scope())]
-        self.scope = self.sections[0][1]
-        self.setting = Setting()
-        self.theorem: _Theorem | None = None  # the last one, until its proof has been read
-        self.macros: Macros = {}
+        self.blocks = [_Block("heading", Scope())]
+        self.unproved: list[_Block] = []  # theorems that a proof may still follow
+        self.macros = standard_macros()
         self.items: list[Item] = []
         self.carried: list[Token] = []
         self.after_break = False
-        self.listed: set[object] = set()
+        self.lingering = ""  # a caveat that lasts to the end of the paragraph
+        self.listed: set[Hypothesis] = set()
+
+    @property
+    def scope(self) -> Scope:
+        return self.blocks[-1].scope
 
     def feed(self, pieces: Iterable[Piece]) -> None:
-        text = self.document.source.text
         for piece in pieces:
             if piece.kind == "word":
                 self._word(piece)
@@ -58,16 +71,12 @@ class _Reader:
             elif piece.kind == "break":
                 self.after_break = True
             elif piece.kind == "aside":
-                outer, self.items = self.items, []
-                self.feed(markup.scan(text, self.is_latex, *piece.place))
-                self.items = outer
+                self._aside(piece)
             elif piece.kind == "macro":
                 with suppress(Unread):  # an odd definition matters only if a formula uses it
                     tokenise(piece.text, piece.place.start, self.macros)
             elif piece.kind == "unclosed":
-                problem = Unread(f"this '{piece.text}' is never closed", piece.place)
-                self.document.claims.append(Claim(piece.place, piece.place.start, problem=problem))
-                self.scope.doubt(problem.cause, piece.place, None)
+                self._unread(Unread(f"this '{piece.text}' is never closed", piece.place))
             elif piece.kind == "include":
                 problem = Unread("other files are not read; check each on its own", piece.place)
                 self.document.warnings.append(problem)
@@ -77,32 +86,47 @@ class _Reader:
                 self._structure(piece)
         self._end_sentence()
 
+    def _aside(self, piece: Piece) -> None:
+        """An `sv:` comment. If it stands within a sentence, it is read before that sentence."""
+        if self._is_ended():
+            self._end_sentence()
+        outer, self.items = self.items, []
+        pieces = markup.scan(self.document.source.text, self.is_latex, *piece.place)
+        self.feed(inner for inner in pieces if inner.kind != "aside")
+        self.items = outer
+
+    def _unread(self, problem: Unread) -> None:
+        self.document.claims.append(Claim(problem.place, problem.place.start, problem=problem))
+        self.scope.doubt(problem.cause, problem.place, None)
+
     def _word(self, piece: Piece) -> None:
         # A display may end a sentence without a full stop, and blank lines may surround one.
+        word, is_capital = Item(piece.text.lower(), piece.place), piece.text[0].isupper()
         after_display = bool(self.items) and self.items[-1].is_display
-        if piece.text[0].isupper() if after_display and not self._is_ended() else self.after_break:
+        is_opening = is_capital and match(rf"(?:{OPENERS}|then|hence) ", [word])
+        if self._is_ended() or is_opening or (is_capital if after_display else self.after_break):
             self._end_sentence()
-        if self._is_ended() or (
-            self.items
-            and match(rf"(?:{OPENERS}|then|hence) ", [Item(piece.text.lower(), piece.place)])
-            and piece.text[0].isupper()
-        ):
-            self._end_sentence()
-        self.items.append(Item(piece.text.lower(), piece.place))
+        if self.after_break and not self.items:
+            self.lingering = ""
+            if not self.is_latex and self.blocks[-1].kind in ("definition", "assumption"):
+                self._close()
+        self.items.append(word)
         self.after_break = False
 
     def _formula(self, piece: Piece) -> None:
-        found = sentences.formula_items(piece, self.document.source.text, self.macros, self.carried)
-        follows_display = (
-            piece.kind == "display"
-            and bool(self.items)
-            and self.items[-1].is_display
-            and self.items[-1].is_math
+        last = self.items[-1] if self.items else None
+        above = (
+            last if piece.kind == "display" and last and last.is_display and last.is_math else None
         )
-        if self._is_ended() or (self.after_break and (piece.kind == "inline" or follows_display)):
+        found = sentences.formula_items(
+            piece, self.document.source.text, self.macros, self.carried, above
+        )
+        if above and found and found[0].place.start == above.place.start:
+            self.items.pop()  # the display goes on with the last side of the one above
+        elif self._is_ended() or (self.after_break and (piece.kind == "inline" or above)):
             self._end_sentence()
-        elif follows_display:
-            self.items.append(Item(";", piece.place))
+        elif above:
+            self.items.append(Item(";", piece.place, is_display=True))
         self.items += found
         self.after_break = False
         if piece.kind == "display":
@@ -112,76 +136,174 @@ class _Reader:
         return bool(self.items) and self.items[-1].word in (".", "?", "!")
 
     def _end_sentence(self) -> None:
-        items, self.items = claims.spelled_out(self.items), []
-        while items:
-            rest, _ = take_quantifiers(items, self.scope)
-            lead = match(_OPENING, rest)
-            if match(f"(?:{OPENERS}) ", rest, lead):
-                items = [item for item in items if not any(item is other for other in rest[:lead])]
-                end = next(
-                    (k for k in range(1, len(items)) if match(CONCLUDING, items, k)), len(items)
-                )
-                if any(item.is_math for item in items[:end]) or rest[lead].word in (
-                    "assume",
-                    "suppose",
-                ):
-                    self.document.warnings += hypotheses.read_hypotheses(items[:end], self.scope)
-            else:
-                opening = (
-                    r"(?:[,;:] |and |so )(?:(?:and|we|now) )*(?=(?:let|define|assume|suppose) )"
-                )
-                end = next(
-                    (k + w for k in range(len(items)) if (w := match(opening, items, k))),
-                    len(items),
-                )
-                self._claims(items[:end])
-            items = items[end:]
-            self._list(self.scope.hypotheses)
+        items, self.items = self.items, []
+        if match(r"case (?:\S+ )?[.:(]? ?", items) and len(items) > 1 and items[1].word != "of":
+            block = self.blocks[-1]
+            block.before_cases = block.before_cases or block.scope
+            block.scope = block.before_cases.child()
+            label = match(r"case (?:\w+ )?[:(] (?=\$)", items)
+            items = (
+                [Item("assume", items[0].place), *(i for i in items[label:] if i.word != ")")]
+                if label
+                else items
+            )
+        if not any(item.is_math or item.word in ("assume", "suppose") for item in items):
+            return
+        try:
+            if sum(item.is_math for item in items) > MAX_FORMULAS:
+                raise Unread(f"a sentence may have at most {MAX_FORMULAS} formulas", items[0].place)
+            items = conditions.spelled_out(items, self.scope)
+            while items:
+                items = self._clause(items)
+                self._list(self.scope.hypotheses)
+        except Unread as problem:
+            self._unread(problem)
+        except RecursionError:
+            self._unread(Unread("this is nested too deeply", span(items)))
 
-    def _claims(self, items: list[Item]) -> None:
-        if any(item.is_math for item in items):
-            outcome = claims.read_claims(items, self.scope, self.setting)
-            self.document.claims += outcome.claims
-            self.document.warnings += outcome.warnings
-            for claim in outcome.claims:
-                self._list(claim.hypotheses)
-            if self.theorem is not None and self.setting.in_statement:
-                self.theorem.claims += outcome.claims
+    def _clause(self, items: list[Item]) -> list[Item]:
+        """Read hypotheses up to a conclusion, or claims up to a hypothesis; return the rest."""
+        opened = hypotheses.opening(items, self.scope)
+        if opened is None:
+            ends = (
+                k + width for k in range(len(items)) if (width := match(_MID_SENTENCE, items, k))
+            )
+            end = next(ends, len(items))
+            self._claims(items[:end])
+            return items[end:]
+        end = next(
+            (
+                k
+                for k in range(1, len(opened))
+                if match(CONCLUDING, opened, k) and opened[k].word != "=>"
+            ),
+            len(opened),
+        )
+        block, count = self.blocks[-1], len(self.scope.hypotheses)
+        outcome = hypotheses.read_hypotheses(opened[:end], self.scope)
+        self.document.warnings += [
+            problem for problem in outcome.problems if problem not in outcome.unread
+        ]
+        self.document.claims += [Claim(p.place, p.place.start, problem=p) for p in outcome.unread]
+        if any(item.word in ("assume", "suppose") for item in opened[:2]):
+            new = self.scope.hypotheses[count:]
+            if match(_ALTERNATIVE, items) and _subjects(new) == _subjects(block.supposed) != set():
+                self._withdraw(block.supposed, items)
+            block.supposed = self.scope.hypotheses[-len(new) :] if new else ()
+        for further in outcome.further:
+            self._claims(further, "it may be a requirement")
+        return opened[end:]
 
-    def _list(self, found: tuple[object, ...]) -> None:
-        new = []
-        for hypothesis in reversed(found):
-            if hypothesis in self.listed:
-                break
-            new.append(hypothesis)
-        self.listed.update(new)
-        self.document.hypotheses += reversed(new)  # type: ignore[arg-type]
+    def _withdraw(self, supposed: tuple[Hypothesis, ...], items: list[Item]) -> None:
+        """ "Now suppose", about the same names as before, starts another case."""
+        known = self.scope.hypotheses
+        start = known.index(supposed[0]) if supposed[0] in known else len(known)
+        self.scope.hypotheses = known[:start] + tuple(
+            replace(h) for h in known[start:] if h not in supposed
+        )
+        self.listed.update(self.scope.hypotheses[: len(self.scope.hypotheses) - 1])
+        cause = "the supposition before this one is taken to be withdrawn"
+        self.scope.doubt(cause, span(items), frozenset(_subjects(supposed)))
+
+    def _claims(self, items: list[Item], caveat: str = "") -> None:
+        block = self.blocks[-1]
+        if block.kind in ("definition", "assumption"):
+            caveat = (
+                f"it stands in {'a definition' if block.kind == 'definition' else 'an assumption'}"
+            )
+        setting = Setting(block.kind == "proof", block.kind == "theorem", caveat or self.lingering)
+        outcome = claims.read_claims(items, self.scope, setting)
+        self.document.claims += outcome.claims
+        self.document.warnings += outcome.warnings
+        block.claims += outcome.claims
+        block.premised += [outcome.premised or self.scope] * bool(outcome.claims)
+        if outcome.premised is not None:
+            self.lingering = "the condition of the sentence before may still be meant"
+        for claim in outcome.claims:
+            self._list(claim.hypotheses)
+
+    def _list(self, found: tuple[Hypothesis, ...]) -> None:
+        start = next((k for k in range(len(found), 0, -1) if found[k - 1] in self.listed), 0)
+        self.listed.update(found[start:])
+        self.document.hypotheses += found[start:]
 
     def _structure(self, piece: Piece) -> None:
-        if piece.kind == "proof":
-            if self.setting.in_proof:
-                self.leave_theorem()
-            self.scope = (self.theorem.scope if self.theorem else self.sections[-1][1]).child()
-            self.setting = Setting(in_proof=True)
-            return
-        if piece.kind == "end-theorem":
-            self.scope, self.setting = self.sections[-1][1], Setting()
-            return
-        if piece.kind != "end-proof" or self.setting.in_proof:
-            self.leave_theorem()
+        self.lingering = ""
         if piece.kind == "heading":
-            while self.sections[-1][0] >= piece.level:
-                self.sections.pop()
-            self.scope = self.sections[-1][1].child()
-            self.sections.append((piece.level, self.scope))
-        elif piece.kind == "theorem":
-            self.scope, self.setting = self.scope.child(), Setting(in_statement=True)
-            self.theorem = _Theorem(self.scope)
+            self.close_all()
+            self.unproved.append(
+                _Block("heading", self.scope)
+            )  # a bare "Proof" does not reach past it
+            while self.blocks[-1].level >= piece.level:
+                self.blocks.pop()
+            self.blocks.append(_Block("heading", self.scope.child(), piece.level))
+            return
+        if piece.kind.startswith("end-"):
+            if any(block.kind == piece.kind[4:] for block in self.blocks):
+                while self._close().kind != piece.kind[4:]:
+                    pass
+            return
+        # A title in Markdown has no end mark. A claim may stand within a proof; the rest may not.
+        is_nested = piece.text.startswith("claim") or (
+            piece.kind == "proof" and self.blocks[-1].kind == "theorem"
+        )
+        self.after_break = False
+        while (
+            not piece.text.startswith("\\")
+            and self.blocks[-1].kind != "heading"
+            and not (is_nested and self.blocks[-1].kind == "proof")
+        ):
+            self._close()
+        if piece.kind == "proof":
+            self._open_proof(piece)
+        elif piece.kind in ("definition", "assumption"):  # what these say stays in force
+            self.blocks.append(_Block(piece.kind, self.scope))
+        elif piece.kind != "remark":
+            scope = self.scope.child()
+            scope.inherited = frozenset(
+                entry for entry in scope.names.values() if isinstance(entry, Term)
+            )
+            label = re.compile(r"\s*\\label\{([^}]*)\}").match(
+                self.document.source.text, piece.place.end
+            )
+            self.blocks.append(_Block(piece.kind, scope, title=label[1] if label else piece.text))
+            self.unproved += [self.blocks[-1]] * (piece.kind == "theorem")
 
-    def leave_theorem(self) -> None:
+    def _open_proof(self, piece: Piece) -> None:
+        reference = re.search(r"\bof\b.*?(?:ref\{([^}]*)\}|(\w+ [\d.]*\d))", piece.text)
+        wanted = reference and (reference[1] or reference[2])
+        named = [block for block in self.unproved if wanted and wanted in block.title]
+        theorem = next((b for b in (named or self.unproved)[-1:] if b.kind == "theorem"), None)
+        if theorem is not None:
+            self.unproved.remove(theorem)
+        # A proof of "if A then B" may use A.
+        scopes = set(map(id, theorem.premised)) if theorem else set()
+        scope = (
+            (theorem.premised[0] if len(scopes) == 1 else theorem.scope) if theorem else self.scope
+        )
+        self.blocks.append(_Block("proof", scope.child(), theorem=theorem))
+        self.scope.inherited = frozenset()
+        if reference and not named and any(block.kind == "theorem" for block in self.unproved):
+            self.scope.doubt("it is not clear which theorem this proof is of", piece.place, None)
+
+    def _close(self) -> _Block:
         """A theorem's statement is checked after its proof."""
-        if self.theorem is not None and self.setting.in_proof:
-            stated = set(self.theorem.claims)
+        block = self.blocks.pop()
+        if block.theorem is not None:
+            stated = set(block.theorem.claims)
             others = [claim for claim in self.document.claims if claim not in stated]
-            self.document.claims = others + self.theorem.claims
-        self.scope, self.setting, self.theorem = self.sections[-1][1], Setting(), None
+            self.document.claims = others + block.theorem.claims
+        return block
+
+    def close_all(self) -> None:
+        while self.blocks[-1].kind != "heading":
+            self._close()
+
+
+def _subjects(found: Iterable[Hypothesis]) -> set[Term]:
+    return {
+        v
+        for hypothesis in found
+        if hypothesis.role == Role.ASSUMED
+        for v in hypothesis.formula.free
+    }

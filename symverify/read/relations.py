@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from typing import NamedTuple
 
 from flint import fmpq
@@ -119,15 +120,13 @@ def _written_decimal(node: Node) -> tuple[fmpq, fmpq] | None:
             or not scale[1].sup
         ):
             return None
-        parts = [part for part in scale[1].sup.walk() if part.kind in ("term", "number")]
+        exponent = "".join(n.text for n in scale[1].sup.walk() if n.kind != "term" or n.text == "-")
         if (
-            parts[-1].kind != "number"
-            or len(parts) > 2
-            or not parts[-1].text.isdigit()
-            or len(parts[-1].text) > 5
+            not re.fullmatch(r"-?\d{1,5}", exponent)
+            or sum(n.kind == "number" for n in scale[1].sup.walk()) > 1
         ):
             return None
-        factor *= fmpq(10) ** (int(parts[-1].text) * (-1 if parts[0].text == "-" else 1))
+        factor *= fmpq(10) ** int(exponent)
     value, unit = meanings.decimal_and_unit(digits.text)
     return value * factor, unit * abs(factor)
 

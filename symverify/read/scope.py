@@ -57,6 +57,7 @@ class Scope:
     unlinked: dict[Term, tuple[Term, ...]] = field(default_factory=dict)
     dimensions: dict[str, Term] = field(default_factory=dict)
     guessed: set[str] = field(default_factory=set)  # functions whose domain was not stated
+    inherited: frozenset[Term] = frozenset()  # the names from outside a theorem, which it may reuse
     serials: Iterator[int] = field(default_factory=lambda: count(1))
 
     def child(self) -> Scope:

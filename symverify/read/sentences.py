@@ -22,6 +22,7 @@ class Item:
     problem: Unread | None = None
     tokens: list[Token] = field(default_factory=list)
     is_display: bool = False
+    is_continuation: bool = False  # its first side stands in the display before
 
     @property
     def is_math(self) -> bool:
@@ -53,8 +54,11 @@ def span(items: list[Item]) -> Place:
     return Place(items[0].place.start, items[-1].place.end)
 
 
-def formula_items(piece: Piece, source: str, macros: Macros, carried: list[Token]) -> list[Item]:
-    """`carried` is the last side of the display before, for one that opens with a relation."""
+def formula_items(
+    piece: Piece, source: str, macros: Macros, carried: list[Token], above: Item | None
+) -> list[Item]:
+    """A display that opens with a relation goes on from `carried`, the last side of the one before.
+    One that opens with a plus goes on with the formula directly `above` it."""
     is_display = piece.kind == "display"
     try:
         parts = displays.segments(tokenise(piece.text, piece.place.start, macros), source)
@@ -68,15 +72,31 @@ def formula_items(piece: Piece, source: str, macros: Macros, carried: list[Token
             items.append(Item(part.text.lower(), part.place, is_display=is_display))
             continue
         tokens = carried + part if is_display and not items and part[0].text in RELATIONS else part
+        tokens = above.tokens + part if above and not items and part[0].text == "+" else tokens
+        is_continuation = tokens is not part and part[0].text != "+"
         try:
             found = statements(parse(tokens))
+        except RecursionError:
+            items.append(
+                Item(
+                    "",
+                    cover(*tokens),
+                    None,
+                    Unread("this is nested too deeply", cover(*tokens)),
+                    tokens,
+                    is_display,
+                )
+            )
+            continue
         except Unread as problem:
             items += _salvaged(tokens, problem, is_display)
             continue
         for number, statement in enumerate(found):
             place = cover(*statement.nodes)
             items += [Item(",", place, is_display=is_display)] * (number > 0)
-            items.append(Item("", place, statement, None, tokens, is_display))
+            items.append(
+                Item("", place, statement, None, tokens, is_display, is_continuation and not number)
+            )
     return items
 
 

@@ -8,36 +8,12 @@ from dataclasses import dataclass, field, replace
 from symverify.document import Place, Unread
 from symverify.read.tokens import GREEK, Token
 
-RELATIONS = frozenset(
-    [
-        r"=",
-        r":=",
-        r"\le",
-        r"<",
-        r"\ge",
-        r">",
-        r"\ne",
-        r"\in",
-        r"\notin",
-        r"\approx",
-        r"\subseteq",
-        r"\sim",
-        r"\preceq",
-        r"\succeq",
-        r"\prec",
-        r"\succ",
-        r"\equiv",
-        r"\iff",
-        r"\Leftrightarrow",
-        r"\lesssim",
-        r"\gtrsim",
-        r"\ll",
-        r"\gg",
-        r"\propto",
-        r"\simeq",
-        r"\asymp",
-    ]
-)
+_SIGNS = r"""
+    = := \le < \ge > \ne \in \notin \approx \subseteq \sim \preceq \succeq \prec \succ \equiv \iff
+    \Leftrightarrow \Longleftrightarrow \impliedby \lesssim \gtrsim \ll \gg \propto \simeq \asymp
+    \nleq \ngeq \nless \ngtr \lneq \gneq \supseteq \supset
+"""
+RELATIONS = frozenset(_SIGNS.split())
 FUNCTIONS = frozenset({"log", "exp"})
 BIG = frozenset({"sum", "prod", "max", "min", "inf", "sup", "argmin", "argmax"})
 MAX_DEPTH = 60
@@ -148,12 +124,25 @@ class _Parser:
         terms: list[Node] = []
         while not terms or self.next in ("+", "-"):
             signs = []
-            while self.next in ("+", "-"):
+            while self.unbraced() in ("+", "-"):
                 signs.append(self.take())
             factors = self.factors()
             sign = "-" if sum(token.text == "-" for token in signs) % 2 else "+"
             terms.append(Node("term", cover(*signs, *factors), sign, tuple(factors)))
         return Node("sum", cover(*terms), args=tuple(terms))
+
+    def unbraced(self) -> str:
+        """The next token, once braces that only a typesetter sees are out of the way."""
+        while self.next == "{":
+            depth, end = 0, len(self.tokens)
+            while end and (
+                depth := depth + {"{": 1, "}": -1}.get(self.tokens[(end := end - 1)].text, 0)
+            ):
+                pass
+            if depth or (end and self.tokens[end - 1].text in ("_", "^")):
+                break
+            del self.tokens[-1], self.tokens[end]
+        return self.next
 
     def ends_product(self) -> bool:
         if self.next in ("|", r"\|"):
@@ -165,6 +154,8 @@ class _Parser:
         factors = [self.scripted(self.atom())]
         while True:
             waiting = factors[-1].kind in ("operator", "word")
+            if factors[-1].text not in {*FUNCTIONS, "/"}:
+                self.unbraced()
             if waiting and self.next == "-" and factors[-1].text not in FUNCTIONS:
                 factors.append(Node("operator", self.take().place, "-"))
             elif (waiting and self.next in ("|", r"\|")) or not self.ends_product():
@@ -201,6 +192,9 @@ class _Parser:
             is_whole = width == 1 or (ahead[:1], ahead[width - 1 : width]) == (["{"], ["}"])
             if is_whole and inside and set(inside) <= {"*", "+", "-", "'"}:
                 return Node("sign", cover(*(self.take() for _ in range(width))), "".join(inside))
+        if ahead[:1] + ahead[3:] == ["{", "}"] and ahead[1] in (">", r"\ge"):  # as in R_{>0}
+            place = cover(*(self.take() for _ in range(4)))
+            return Node("sign", place, ahead[1].replace(r"\ge", ">=") + ahead[2])
         if len(self.next) > 1 and self.next[0].isdigit():
             hint = f"TeX raises or lowers only the first digit of {self.next}; put it in braces"
             raise Unread(hint, self.tokens[-1].place)
@@ -299,6 +293,12 @@ class _Parser:
                 raise Unread(f"{token.text} must stand on a single name", cover(token, self.last))
             text = inside.text + _DECORATIONS[token.text]
             return replace(inside, text=text, place=cover(token, self.last))
+        if name == "underbrace" or name == "overbrace":
+            inside = self.argument()
+            if self.next in ("_", "^"):  # its label
+                self.take()
+                self.spelled()
+            return Node("group", cover(token, self.last), "()", (inside,))
         if name == "mathbb":
             letter = self.spelled()
             if letter in ("R", "Z", "N"):

@@ -79,7 +79,7 @@ _SYNONYMS = {
     r"\in": "∈",
     r"\approx": "≈",
     r"\subseteq": r"\subset ⊆ ⊂",
-    r"\to": r"\rightarrow \longrightarrow →",
+    r"\to": r"\mapsto \rightarrow \longrightarrow →",
     r"\implies": r"\Rightarrow \Longrightarrow ⇒",
     r"\dots": r"\ldots \cdots \dotsc \dotsb ... …",
     r"\cdot": "· ⋅",
@@ -162,12 +162,13 @@ _DROPPED_WITH_ARGUMENT = frozenset(
 )
 _SIZE = re.compile(r"\\(?:left|right|middle|[bB]igg?[lrm]?)")
 _ROWS = re.compile(
-    r"(equation|align|alignat|flalign|gather|multline|eqnarray|displaymath|split|aligned|gathered)"
+    r"(equation|align|alignat|flalign|gather|multline|eqnarray|displaymath|split|aligned|gathered"
+    r"|array|IEEEeqnarray|dmath|math)"
     r"(?:at)?\*?"
 )
 _TOKEN = re.compile(
-    r"%[^\n]*|\s+|\\\s|(?P<token>\\[a-zA-Z]+|\\.|#\d"
-    r"|[0-9]{1,3}(?:(?:\\,|\{,\})[0-9]{3})+(?![0-9])(?:\.[0-9]+)?|[0-9]*\.[0-9]+|[0-9]+"
+    r"%[^\n]*|\s+(?!!=|\s)|\\\s|(?P<token>\s+!=|~~+|\\[a-zA-Z]+|\\.|#\d"
+    r"|[1-9][0-9]{0,2}(?:(?:\\,|\{,\})[0-9]{3})+(?![0-9])(?:\.[0-9]+)?|[0-9]*\.[0-9]+|[0-9]+"
     r"|<=|>=|:=|\.\.\.|.)(?:(?<=\\\\)\[[\d. -]+(?:pt|em|ex|mm|cm)\])?",
     re.DOTALL,
 )
@@ -179,6 +180,7 @@ def lex(text: str, offset: int) -> list[Token]:
         if (word := match["token"]) is None or unicodedata.category(word[0]) == "Cf":
             continue
         place = Place(offset + match.start(), offset + match.end())
+        word = r"\ne" if word.strip() == "!=" else r"\quad" if word.startswith("~~") else word
         if word in _COMPOSED:
             tokens += [Token(part.text, place) for part in lex(_COMPOSED[word], 0)]
         else:
@@ -232,6 +234,12 @@ def _star(stack: list[Token]) -> None:
 def _define(command: Token, stack: list[Token], macros: Macros) -> None:
     _star(stack)
     name = "".join(token.text for token in _take(stack, command))
+    if command.text == r"\let":
+        target = next(
+            filter(lambda token: token.text != "=", (stack.pop() for _ in stack[-2:])), command
+        )
+        macros[name] = macros.get(target.text, Macro(0, None, [target]))
+        return
     count, default = _optional(stack), _optional(stack)
     arity = int(count[0].text) if count and count[0].text.isdigit() else 0
     while stack and stack[-1].text.startswith("#"):
@@ -243,6 +251,13 @@ def _define(command: Token, stack: list[Token], macros: Macros) -> None:
         left, middle = lex(r"\left", 0), lex(r"#1\right", 0)
         arity, body = -1, [*left, *body, *middle, *_take(stack, command)]
     macros[name] = Macro(arity, default, body)
+
+
+def standard_macros() -> Macros:
+    """Those that so many authors define that a page may use them without."""
+    macros: Macros = {}
+    tokenise(r"\def\R{\mathbb{R}} \def\argmin{\arg\min} \def\argmax{\arg\max}", 0, macros)
+    return macros
 
 
 def _expand(call: Token, macro: Macro, stack: list[Token]) -> list[Token]:
@@ -287,24 +302,34 @@ def tokenise(text: str, offset: int, macros: Macros) -> list[Token]:
                 f"the formula has, or expands to, over {MAX_TOKENS:,} symbols", token.place
             )
         word = token.text
-        if re.fullmatch(r"\\(?:(?:re)?newcommand|providecommand|def|Declare\w+)", word):
+        if re.fullmatch(r"\\(?:(?:re)?newcommand|providecommand|def|let|Declare\w+)", word):
             _define(token, stack, macros)
         elif word in macros:
             stack += reversed(_expand(token, macros[word], stack))
         elif word in _DROPPED_WITH_ARGUMENT:
             _star(stack)
             _take(stack, token)
+            result += [Token(r"\quad", token.place)] * (word == r"\hspace")
         elif word in (r"\begin", r"\end"):
             name = "".join(part.text for part in _take(stack, token))
             if not _ROWS.fullmatch(name):
                 raise Unread(f"the environment '{name}' is not supported", token.place)
-            if word == r"\begin" and "at" in name[5:] and name.startswith("align"):
+            if word == r"\begin" and name.rstrip("*") in (
+                "alignat",
+                "alignedat",
+                "array",
+                "IEEEeqnarray",
+            ):
                 _take(stack, token)
             result += [Token(r"\multline", token.place)] * (name.startswith("mult"))
         elif word in (r"\overset", r"\stackrel", r"\underset"):
             label = _take(stack, token)
             inner = _take(stack, token)
-            if word == r"\underset":
+            if any(mark.text == "?" for mark in label):
+                raise Unread("a relation with a question mark is not a claim", token.place)
+            if word == r"\underset" and any(
+                "min" in t.text or "max" in t.text or t.text in (r"\inf", r"\sup") for t in inner
+            ) | (len(inner) > 1):
                 inner += [Token(t, token.place) for t in "_{"] + label + [Token("}", token.place)]
             stack += reversed(inner)
         elif _SIZE.fullmatch(word):

@@ -113,6 +113,8 @@ class Draft(Evaluator):
 
     def vector(self, sort: Sort) -> M.Vector:
         size = self.dimension(sort)
+        if not 1 <= size <= 200:
+            raise Unsure
         if size > 1 and self.random.random() < 0.3:
             axis, length = self.random.randrange(size), self.number()
             return tuple(length if k == axis else fmpq(0) for k in range(size))

@@ -26,6 +26,7 @@ from symverify.terms.core import INTEGER, Term, subterms
 ProveGiven = Callable[[Term, Sequence[Term]], Theorem | None]
 QUICK, DEEP = 400, 20_000  # units of work, each about one small evaluation
 SECONDS = 10.0
+MAX_DIMENSION = 200
 _CLIMB = 40
 
 
@@ -54,6 +55,10 @@ class Refuter:
         self.dimensions = list(
             dict.fromkeys(s.dimension for s in sorts if s.dimension and s.dimension.op == "var")
         )
+        self.is_too_wide = any(
+            s.dimension and s.dimension.op == "num" and s.dimension.data > MAX_DIMENSION
+            for s in sorts
+        )
         self.constants = [
             t.data for t in parts if t.op == "num" and t.data and t.data.height_bits() < 64
         ]
@@ -78,7 +83,7 @@ class Refuter:
 
     def search(self, budget: int) -> Witness | None:
         deadline = time.monotonic() + SECONDS
-        if self.is_closed and decide(self.instance, {}, self.digits) is True:
+        if self.is_too_wide or self.is_closed and decide(self.instance, {}, self.digits) is True:
             return None
         with precision.workprec(160):
             while self.spent < budget and time.monotonic() < deadline:

@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from itertools import count
 from typing import Any
 
 import sympy
 from flint import fmpq
+from sympy.core.facts import InconsistentAssumptions
 from sympy.core.function import AppliedUndef
 from sympy.core.symbol import Str
 from sympy.logic.boolalg import BooleanAtom
@@ -33,21 +34,11 @@ _COLLAPSED = (
 _SIGNS = {
     "positive": ">",
     "negative": "<",
+    "zero": "=",
     "nonnegative": ">=",
     "nonpositive": "<=",
-    "zero": "=",
     "nonzero": "!=",
 }
-_UNSUPPORTED = (
-    "even",
-    "odd",
-    "prime",
-    "composite",
-    "irrational",
-    "imaginary",
-    "infinite",
-    "noninteger",
-)
 _OPERATORS = {
     sympy.exp: "exp",
     sympy.log: "log",
@@ -100,24 +91,12 @@ class Converter:
     def _sort(self, symbol: Any) -> Sort:
         if isinstance(symbol, S.Vector):
             return self._space(symbol.dimension)
-        stated = [
-            name for name in _UNSUPPORTED if getattr(symbol, f"is_{name}") and not symbol.is_zero
-        ]
-        if (
-            stated
-            or symbol.is_real is False
-            or not symbol.is_commutative
-            or (symbol.is_rational and not symbol.is_integer)
-        ):
-            raise UnsupportedExpression(
-                f"{symbol} has an assumption that is not supported; only signs and 'integer' are"
-            )
-        return INTEGER if symbol.is_integer else REAL
+        return INTEGER if _as_real(symbol).is_integer else REAL
 
     @staticmethod
     def _signs(symbol: Any, value: Term) -> list[Term]:
-        stated = (sign for name, sign in _SIGNS.items() if getattr(symbol, f"is_{name}"))
-        return [meanings.compare(sign, value, b.ZERO) for sign in stated][:1]
+        name = None if isinstance(symbol, S.Vector) else _sign(_as_real(symbol))
+        return [meanings.compare(_SIGNS[name], value, b.ZERO)] if name else []
 
     def _symbol(self, symbol: Any) -> Term:
         if symbol not in self.variables:
@@ -127,8 +106,6 @@ class Converter:
 
     @contextmanager
     def _bound(self, symbol: Any, sort: Sort) -> Iterator[Term]:
-        if not isinstance(symbol, sympy.Symbol | sympy.Idx):
-            raise UnsupportedExpression(f"{symbol} cannot be a bound variable")
         outer = self.variables.get(symbol)
         try:
             yield self._new(symbol, symbol.name, sort, symbol)
@@ -139,7 +116,10 @@ class Converter:
     def _lambda(self, over: Any, body: Any, *, is_sum: bool = False) -> Term:
         """A bound symbol ranges over the part of its set that its assumptions allow."""
         symbol, *limits = over
+        if not isinstance(symbol, sympy.Symbol | sympy.Idx) or len(limits) > 2:
+            raise UnsupportedExpression(f"{over} does not give one variable and its range")
         if len(limits) == 2:
+            _check_range(symbol, limits, is_sum)
             domain = b.integers(
                 *(b.UNBOUNDED if end.is_infinite else self.term(end) for end in limits)
             )
@@ -166,6 +146,8 @@ class Converter:
             return lam(variable, domain, value, keep_name=True)
 
     def set(self, domain: Any, sort: Sort) -> Term:
+        if not isinstance(domain, sympy.Set | S.ConvexSet):
+            raise UnsupportedExpression(f"expected a set, not {domain}; nest one ForAll a variable")
         if domain in (sympy.S.UniversalSet, sympy.S.Reals, sympy.S.Integers):
             return b.space({sympy.S.Reals: REAL, sympy.S.Integers: INTEGER}.get(domain, sort))
         if isinstance(domain, S.ConvexSet):
@@ -230,6 +212,8 @@ class Converter:
 
     def _function(self, f: Any, on: Any) -> Term:
         if isinstance(f, sympy.Lambda) and len(f.variables) == 1:
+            if f.variables[0].is_integer:
+                raise UnsupportedExpression("this needs a function of a real number or a vector")
             return self._lambda((f.variables[0], on), f.expr)
         if not isinstance(f, Str):
             raise UnsupportedExpression(
@@ -244,6 +228,8 @@ class Converter:
 
     def _entry(self, entry: Any) -> Term:
         base, indices = entry.base, [self.term(index) for index in entry.indices]
+        if entry.assumptions0 != base.assumptions0:
+            raise UnsupportedExpression(f"state the assumptions on {entry} in its IndexedBase")
         if (base, len(indices)) not in self.variables:
             element = base.label if isinstance(base.label, S.Vector) else base
             sort = b.symbol_sort(
@@ -289,12 +275,8 @@ class Converter:
             return calls.EULER
         if isinstance(e, AppliedUndef):
             if (
-                e.is_positive
-                or e.is_nonnegative
-                or e.is_negative
-                or e.is_nonpositive
-                or e.is_integer
-                or e.is_nonzero
+                dict(e.func.default_assumptions).items()
+                - sympy.Dummy(real=True).assumptions0.items()
             ):
                 raise UnsupportedExpression(f"state the assumptions on {e.name} with ForAll")
             self.signatures.setdefault(e.name, e.args)
@@ -401,6 +383,37 @@ class Converter:
         return meanings.function_property(e.name, rest[0] if rest else None, f)
 
 
+def _sign(symbol: Any) -> str | None:
+    return next((name for name in _SIGNS if getattr(symbol, f"is_{name}")), None)
+
+
+def _as_real(symbol: Any) -> Any:
+    """A real symbol with the same assumptions, if a sign and `integer` say all of them."""
+    stated = {"integer": True} if isinstance(symbol, sympy.Idx) else symbol.assumptions0
+    if stated.get("real", "complex" not in stated):
+        with suppress(InconsistentAssumptions):
+            real = sympy.Dummy(**stated | {"real": True})
+            kept = dict.fromkeys(
+                filter(None, ("real", real.is_integer and "integer", _sign(real))), True
+            )
+            if sympy.Dummy(**kept).assumptions0 == real.assumptions0:
+                return real
+    raise UnsupportedExpression(
+        f"{symbol} has an assumption that is not supported; only signs, 'real' and 'integer' are"
+    )
+
+
+def _check_range(symbol: Any, limits: list[Any], is_sum: bool) -> None:
+    """SymPy's `(k, first, last)` counts integers, though the same tuple could be an interval."""
+    if not is_sum and not symbol.is_integer:
+        raise UnsupportedExpression(
+            f"({symbol}, first, last) is a range of integers: make {symbol} an integer, "
+            f"or write ({symbol}, Interval(low, high))"
+        )
+    if limits[0] is sympy.oo or limits[1] is -sympy.oo:
+        raise UnsupportedExpression(f"the range of {symbol} runs the wrong way")
+
+
 def _respects(symbol: Any, limits: list[Any]) -> bool:
     """Whether a range lies where the index's assumptions say. SymPy simplifies as if it does."""
     low, high = limits
@@ -425,6 +438,7 @@ def _decimal(number: Any) -> Term:
     text = f"{float(number):.{_FLOAT_DIGITS}g}"
     if (
         float(text) != float(number)
+        or (float(text) == 0) != number.is_zero
         or number._prec > 53
         and sympy.Float(text, precision=number._prec) != number
     ):
