@@ -27,7 +27,7 @@ class Prover:
         self.search = Search(goals.prove, instances.unpack, digits)
         self.contexts: dict[Hypothesis | None, Context] = {None: Context(self.search)}
         self.steps: list[tuple[Claim, Theorem, bool]] = []  # each with whether it is proved
-        self.adapted: dict[tuple[Theorem, Context], list[Theorem]] = {}
+        self.adapted: dict[tuple[Context, Theorem, bool, frozenset[Term]], list[Theorem]] = {}
         self.open_goal: Term | None = None  # the part of the last claim that was not proved
 
     def prove(self, claim: Claim, effort: Effort, *, trusting: bool = False) -> Theorem | None:
@@ -102,18 +102,18 @@ class Prover:
         base = self._assuming(claim.hypotheses)
         scope = set(claim.hypotheses)
         facts, assumed, self.search.lemmas = list[Theorem](), list[Term](), []
-        recent = len(self.steps) - MAX_RECENT
+        recent, bound = len(self.steps) - MAX_RECENT, _quantified_names(claim.formula)
         for number, (step, theorem, is_proved) in enumerate(self.steps):
             is_inside = not step.hypotheses or step.hypotheses[-1] in scope
             if is_proved and not is_inside and step.is_theorem:
                 self.search.lemmas.append(theorem)
             elif (is_proved or trusting) and (number >= recent or step.is_theorem):
-                if (theorem, base) not in self.adapted:
-                    self.adapted[theorem, base] = (
-                        attempt(_adapt, base, theorem, is_inside or claim.is_theorem) or []
-                    )
+                namesakes = frozenset(v for v in theorem.statement.free if v.data[0] in bound)
+                key = theorem, is_inside or claim.is_theorem, namesakes
+                if (base, *key) not in self.adapted:
+                    self.adapted[base, *key] = attempt(_adapt, base, *key) or []
                 if is_proved or is_inside:
-                    facts += self.adapted[theorem, base] if is_proved else [theorem]
+                    facts += self.adapted[base, *key] if is_proved else [theorem]
                     assumed += [] if is_proved else theorem.assumptions
         return base.knowing(facts, assumed) if facts else base
 
@@ -254,9 +254,17 @@ def _invariant(context: Context, start: Term, domain: Term) -> Theorem:
     raise Stuck
 
 
-def _adapt(context: Context, theorem: Theorem, is_near: bool) -> list[Theorem]:
+def _quantified_names(formula: Term | None) -> set[str]:
+    if formula is None or formula.op != "forall":
+        return set()
+    return {formula.args[0].data} | _quantified_names(formula.args[0].args[1])
+
+
+def _adapt(
+    context: Context, theorem: Theorem, is_near: bool, namesakes: frozenset[Term]
+) -> list[Theorem]:
     """An earlier step as facts here: with the hypotheses that have lapsed as its premises, and for
-    every value of an index that was only fixed."""
+    every value of an index that was only fixed, or of a namesake of what the claim quantifies."""
     lapsed = theorem.assumptions - context.assumed
     if not is_near:
         return [] if lapsed else [theorem]
@@ -272,7 +280,7 @@ def _adapt(context: Context, theorem: Theorem, is_near: bool) -> list[Theorem]:
     }
     result = [] if lapsed else [theorem]
     general = theorem
-    for variable in ordered(v for v in local | indices if v.sort.is_value):
+    for variable in ordered(v for v in local | indices | namesakes if v.sort.is_value):
         general = attempt(_for_all, general, variable) or general
     for formula in sorted(general.assumptions - context.assumed, key=lambda f: f.key):
         general = rules.discharge(formula, general)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import TYPE_CHECKING, NamedTuple
 
 from symverify.document import Unread
@@ -57,17 +58,29 @@ def statements(formula: Node) -> list[Statement]:
                 tail.append(chains.pop(0))
             result.append(Statement(tuple(subjects), chain, tuple(tail)))
             subjects = []
+    pieces = formula.args if formula.kind == "list" else ()
+    for before, after in pairwise(pieces):
+        digits = [n for n in (*before.walk(), *after.walk()) if n.kind == "number"]
+        ends, starts = {n.place.end for n in digits}, {n.place.start for n in digits}
+        is_tight = after.place.start - before.place.end in (1, 3)  # "," or "{,}"
+        if (
+            is_tight
+            and before.place.end in ends
+            and after.place.start in starts
+            and not any(map(is_dots, pieces))
+        ):
+            raise Unread(
+                "a comma within a number is ambiguous; leave it out, or write 1{,}000",
+                cover(before, after),
+            )
     stray = result[-1]
     if (
-        len(result) > 1
+        result[1:]
         and not stray.relations
         and stray.subjects[0].factors[:1]
         and stray.subjects[0].factors[0].kind == "number"
     ):
-        raise Unread(
-            "a comma within a number is ambiguous; leave it out, or write 1{,}000",
-            cover(*stray.nodes),
-        )
+        raise Unread("a list of numbers cannot stand here", cover(*stray.nodes))
     return _both_bounded(result)
 
 

@@ -132,6 +132,11 @@ def named(reader: Elaborator, node: Node, factors: list[Node]) -> tuple[Term, No
             and factors[0].args[1:]
         ):
             raise Unread(f"{node.text} is not a function", cover(node, factors[0]))
+        inside = factors[0].args[0].only if factors and factors[0].text == "()" else None
+        if inside and inside.kind == "name" and inside.is_bare and factors[0].is_bare:
+            reader.caveats.append(
+                f"{node.text} is not declared as a function, so this is a product"
+            )
         return callee, rest
     if rest.primes and rest.kind == "call":
         return derivative(callee, args, indices(callee), rest.primes), replace(rest, primes=0)

@@ -36,8 +36,17 @@ _DENIAL = {
     "whether",
     "would",
     "nor",
+    "absurd",
+    "impossible",
 }
 _LOGIC = r"(?:there (?:exists?|is|are) |for some |if and only if |only if |iff |unless |\? )"
+_LOGIC += r"|\$ is equivalent |(?:exactly|precisely) (?:when|if) "
+# What may stand directly after a claim without changing what it says.
+_HARMLESS = (
+    r"(?:(?:holds?|follows|too|also|again|directly|as well) )*(?:[^\w\s]+ |(?:and|so|but|while"
+    r"|whereas|hence|thus|then|therefore|which|by|since|because|as|using|from|due|according|thanks"
+    r"|via|after|upon|in view|in (?:both|either|all|every)|gives?|yields?|implies|shows) )"
+)
 _QUALIFIER = (
     r"(?:if|when|whenever|provided|assuming|under|probability|eventually|otherwise|except|perhaps"
     r"|suffices?|enough|want|need|claim|must|solve|solving|constant|case|=>|(?:on|over|within) \$"
@@ -160,7 +169,8 @@ class _Sentence:
         stops = (",", ";", "(", "since", "because", "by", "which")
         after = next((k for k in range(position, len(items)) if items[k].word in stops), len(items))
         for k, item in enumerate(items):
-            is_choice = abs(k - position) <= 2 and item.word in ("or", "either")
+            is_near = abs(k - position) <= 2 or self.found[0] < k < self.found[-1]
+            is_choice = is_near and match("(?:or|either) (?!(?:, )?equivalently)", items, k)
             is_denied = cue - 2 <= k < after and item.word in _DENIAL
             if is_choice or is_denied or match(_LOGIC, items, k):
                 return Unread(
@@ -168,7 +178,7 @@ class _Sentence:
                 )
         return None
 
-    def _caveat(self, position: int, own: list[Condition], has_names: bool) -> str:
+    def _caveat(self, position: int, end: int, own: list[Condition], has_names: bool) -> str:
         """Why a counterexample to the claim as read might be none to what is meant."""
         item = self.items[position]
         qualifier = next((k for k in self.visible if match(_QUALIFIER, self.items, k)), None)
@@ -176,6 +186,8 @@ class _Sentence:
             return f"what '{self.items[qualifier].word}' says here is not understood"
         if self.setting.caveat or match("so that ", self.items, max(position - 2, 0)):
             return self.setting.caveat or "'so that' may state a requirement"
+        if end in self.visible and not match(_HARMLESS, [*self.items, Item(".", item.place)], end):
+            return f"what '{self.items[end].word}' says here is not understood"
         if not has_names:
             return ""
         if any(
@@ -238,7 +250,7 @@ class _Sentence:
             for node in nodes
             for part in node.walk()
         )
-        return self.scopes[outer], frame, self._caveat(position, own, has_names)
+        return self.scopes[outer], frame, self._caveat(position, end, own, has_names)
 
     def _governing(self, end: int, nodes: list[Node]) -> list[Quantifier]:
         """For each name, the nearest quantifier after the formula or, failing that, before it."""
@@ -373,14 +385,10 @@ class _Sentence:
                     raise Unread(f"'{prop.name}' cannot be checked", prop.place)
                 with typed(place):
                     scope, frame, caveat = self._frame(position, end, nodes)
-                    self._fill(
-                        claim,
-                        phrases.asserts(frame.reader, subject, about, prop),
-                        scope,
-                        frame,
-                        caveat,
-                    )
-                if any(not c.is_leading for c in self._own_conditions(position, end)):
+                    said = phrases.asserts(frame.reader, subject, about, prop)
+                    self._fill(claim, said, scope, frame, caveat)
+                is_unused = any(x.variable not in said.free for x in frame.bound)
+                if is_unused or any(not c.is_leading for c in self._own_conditions(position, end)):
                     claim.tentative = "the condition may be meant as the function's domain"
             except Unread as problem:
                 claim.problem = problem

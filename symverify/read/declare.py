@@ -232,7 +232,12 @@ class Declarer:
             if name and (
                 self.existing(name) is None or is_subject or (self.is_let and name.key in about)
             ):
-                if name.key not in ("e", "pi") or node in statement.subjects:
+                is_constant = name.key in ("e", "pi") and (
+                    node not in statement.subjects
+                    or len(kinds) > 1
+                    or self.name_of(operands[1]) is not None
+                )
+                if not is_constant:
                     is_own = name.key in about or is_subject or not kinds or len(kinds) > 1
                     self.introduce(
                         name, sort if sort and is_own else REAL, stated=bool(sort and is_own)

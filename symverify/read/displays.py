@@ -17,7 +17,7 @@ _CLOSING = {")", "]", "}", r"\}", r"\rangle"}
 _GAPS = {"&", r"\quad"}
 _CONNECTING = re.compile(
     r"\W*(for|and|or|where|with|if|when|whenever|such|s\.t|provided|assuming|given|as long as"
-    r"|unless|except|otherwise|hence|so|thus|then|is|all|on)\b"
+    r"|as well as|unless|except|otherwise|hence|so|thus|then|is|all|on)\b"
 )
 _REASON = re.compile(r"\(|\[|(by|since|because|using|as|from|via|see)\b")
 
@@ -35,7 +35,7 @@ def segments(tokens: list[Token], source: str) -> list[Segment]:
             if first[0].text in RELATIONS or (
                 not is_closed and (is_one or _goes_on(before, first, row))
             ):
-                is_repeated = before[-1].text == first[0].text and first[0].text in RELATIONS
+                is_repeated = before[-1].text == first[0].text and first[0].text in _JOINING
                 result[place:] = [before[: -1 if is_repeated else None] + first]
                 parts = parts[1:]
             elif not is_closed:  # a row without a relation may be a further factor of the last
@@ -57,6 +57,14 @@ def outermost(tokens: list[Token]) -> list[int]:
 
 def has_relation(tokens: list[Token]) -> bool:
     return any(tokens[k].text in RELATIONS for k in outermost(tokens))
+
+
+def _is_text(row: list[Token], index: int) -> bool:
+    """\\text, or \\mathrm around a word that joins formulas."""
+    if row[index].text != r"\mathrm" or not row[index + 1 :]:
+        return row[index].text == r"\text"
+    word = "".join(token.text for token in row[index + 1 : group_end(row, index + 1)])
+    return word.strip("{}") in ("or", "and", "if", "for", "where")
 
 
 def _is_mark(segment: Segment) -> bool:
@@ -106,7 +114,7 @@ def _split(row: list[Token], source: str) -> list[Segment]:
     while index < len(row):
         token, index = row[index], index + 1
         depth += (token.text in _OPENING) - (token.text in _CLOSING)
-        is_text = token.text == r"\text" and not (current and current[-1].text in ("_", "^"))
+        is_text = _is_text(row, index - 1) and not (current and current[-1].text in ("_", "^"))
         if depth or not (
             is_text or token.text in (*_GAPS, r"\forall", r"\implies", r"\because", ":")
         ):
@@ -146,7 +154,14 @@ def _split(row: list[Token], source: str) -> list[Segment]:
                 close(*_prose(row[index:end], source))
                 index = end
             elif is_apart and (is_complete or not row[end:]):
-                break  # a reason, which runs to the end of the row
+                after = [other for other in row[end:] if other.text not in _GAPS]
+                is_closed = text.count("(") == text.count(")") and text.endswith(")")
+                if len(after) > 1 and (is_closed or row[end].text == "&"):
+                    index = end  # the reason is over, and the formula goes on after it
+                    if after[0].text not in _JOINING:
+                        close(_word(";", token))
+                else:
+                    break  # a reason, which runs to the end of the row
             else:
                 current.append(token)
         elif token.text == r"\because":

@@ -229,6 +229,9 @@ class Elaborator:
         is_open = first.kind != "group" and factors and factors[0].text == "/"
         if is_open or (first.kind == "group" and factors and factors[0].kind == "group"):
             self.caveats.append(f"the argument of \\{node.text} may be meant to run on")
+        if node.text == "log" and after.sup is not None:
+            cause = "ambiguous: write (\\log x)^2, or \\log(x^2), for a power and a logarithm"
+            raise Unread(cause, cover(node, after))
         value = b.make(node.text, argument)
         if node.sub is not None and node.text == "log":
             value = b.div(value, b.make("log", self.term(node.sub)))

@@ -205,7 +205,13 @@ def _introduce(declarer: Declarer, statement: Statement, clause: Clause) -> list
     """Read the formula itself, and return the names that a predicate would be about."""
     words, about = {item.word for item in clause.items}, clause.predicate
     kinds = {prop.name for prop in about.properties}
-    sort = INTEGER if kinds & {"integer", "natural"} else None
+    sort = (
+        INTEGER
+        if kinds & {"integer", "natural"}
+        else REAL
+        if "real" in words and clause.is_let
+        else None
+    )
     if statement.relations == [":", r"\to"]:
         declarer.signature(statement)
     elif statement.relations:
@@ -216,13 +222,13 @@ def _introduce(declarer: Declarer, statement: Statement, clause: Clause) -> list
     for subject in statement.subjects if not statement.relations else ():
         name = declarer.name_of(subject)
         is_scalar = (
-            sort
+            sort is not None
             or kinds & {"positive", "nonnegative"}
             or words & {"real", "reals", "scalar", "scalars"}
         )
         if name is not None and is_scalar and not words & {"function", "vector", "vectors"}:
             if declarer.existing(name) is None or clause.is_let:
-                declarer.introduce(name, sort or REAL, stated=bool(sort) or "real" in words)
+                declarer.introduce(name, sort or REAL, stated=sort is not None)
         elif name is not None and (
             own := next(
                 (p for p in about.properties if p.name in ("minimiser", "subgradient")), None

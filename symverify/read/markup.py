@@ -109,7 +109,7 @@ def scan(text: str, is_latex: bool, start: int = 0, end: int | None = None) -> I
         elif kind == "marker":
             yield from _marker(text, match)
         elif kind == "heading":
-            yield Piece(kind, "", place, _level(match, is_latex))
+            yield Piece(kind, match[0], place, _level(match, is_latex))
         elif kind == "macro":
             start = _after_groups(text, start, end)
             yield Piece(kind, text[place.start : start], Place(place.start, start))

@@ -20,6 +20,7 @@ from symverify.terms.core import Term
 
 MAX_FORMULAS = 300  # in one sentence
 _MID_SENTENCE = r"(?:[,;:] |and |so )(?:(?:and|we|now) )*(?=(?:let|define|assume|suppose) )"
+_CONDITION = re.compile(r"(?i)\b(?:case|when|if|for|with)\b.*(?:[<>=≤≥≠]|\\[lgn]eq?\b)")
 _ALTERNATIVE = r"(?:now|next|otherwise|conversely|\w+ (?:now|instead)) "
 
 
@@ -41,6 +42,7 @@ class _Block:
     claims: list[Claim] = field(default_factory=list)
     premised: list[Scope] = field(default_factory=list)  # that of each sentence with claims
     theorem: _Block | None = None  # of a proof
+    caveat: str = ""  # why the claims from here to its end may not be meant as they stand
     before_cases: Scope | None = None
     supposed: tuple[Hypothesis, ...] = ()  # by the last sentence that supposed something
 
@@ -147,8 +149,11 @@ class _Reader:
                 if label
                 else items
             )
-        if not any(item.is_math or item.word in ("assume", "suppose") for item in items):
+        is_supposing = any(item.word in ("assume", "suppose") for item in items)
+        if not (is_supposing or match(r"let (?!us )", items) or any(i.is_math for i in items)):
             return
+        if is_supposing and any(item.word in ("contradiction", "contrary") for item in items):
+            self.blocks[-1].caveat = "it stands in a proof by contradiction"
         try:
             if sum(item.is_math for item in items) > MAX_FORMULAS:
                 raise Unread(f"a sentence may have at most {MAX_FORMULAS} formulas", items[0].place)
@@ -207,11 +212,8 @@ class _Reader:
 
     def _claims(self, items: list[Item], caveat: str = "") -> None:
         block = self.blocks[-1]
-        if block.kind in ("definition", "assumption"):
-            caveat = (
-                f"it stands in {'a definition' if block.kind == 'definition' else 'an assumption'}"
-            )
-        setting = Setting(block.kind == "proof", block.kind == "theorem", caveat or self.lingering)
+        caveat = caveat or block.caveat or self.lingering
+        setting = Setting(block.kind == "proof", block.kind == "theorem", caveat)
         outcome = claims.read_claims(items, self.scope, setting)
         self.document.claims += outcome.claims
         self.document.warnings += outcome.warnings
@@ -236,7 +238,8 @@ class _Reader:
             )  # a bare "Proof" does not reach past it
             while self.blocks[-1].level >= piece.level:
                 self.blocks.pop()
-            self.blocks.append(_Block("heading", self.scope.child(), piece.level))
+            caveat = "the heading may state a hypothesis" * bool(_CONDITION.search(piece.text))
+            self.blocks.append(_Block("heading", self.scope.child(), piece.level, caveat=caveat))
             return
         if piece.kind.startswith("end-"):
             if any(block.kind == piece.kind[4:] for block in self.blocks):
@@ -257,7 +260,8 @@ class _Reader:
         if piece.kind == "proof":
             self._open_proof(piece)
         elif piece.kind in ("definition", "assumption"):  # what these say stays in force
-            self.blocks.append(_Block(piece.kind, self.scope))
+            caveat = f"it stands in a block that is marked as {piece.kind}"
+            self.blocks.append(_Block(piece.kind, self.scope, caveat=caveat))
         elif piece.kind != "remark":
             scope = self.scope.child()
             scope.inherited = frozenset(
@@ -272,7 +276,8 @@ class _Reader:
     def _open_proof(self, piece: Piece) -> None:
         reference = re.search(r"\bof\b.*?(?:ref\{([^}]*)\}|(\w+ [\d.]*\d))", piece.text)
         wanted = reference and (reference[1] or reference[2])
-        named = [block for block in self.unproved if wanted and wanted in block.title]
+        pattern = rf"(?:^| ){re.escape(wanted or '')}(?!\.?\w)"
+        named = [b for b in self.unproved if wanted and re.search(pattern, b.title)]
         theorem = next((b for b in (named or self.unproved)[-1:] if b.kind == "theorem"), None)
         if theorem is not None:
             self.unproved.remove(theorem)
