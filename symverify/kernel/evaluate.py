@@ -279,7 +279,7 @@ class Evaluator:
 
     def _box(self, domain: Term) -> Box:
         """A box that contains the set."""
-        return self.value(domain) if domain.op == "var" else Box(None)  # type: ignore[no-any-return]
+        return self.value(domain) if domain.op == "var" else Box(None)
 
     def project(self, point: M.Vector, domain: Term) -> M.Vector:
         if domain.op in ("var", "space") and domain.sort.inner != INTEGER:

@@ -28,13 +28,13 @@ def coordinates(value: Any) -> Vector:
 
 
 def dot(x: Vector, y: Vector) -> Real:
-    return sum((p * q for p, q in zip(x, y, strict=True)), fmpq(0))  # type: ignore[misc]
+    return sum((p * q for p, q in zip(x, y, strict=True)), fmpq(0))
 
 
 def length(x: Vector) -> Real:
     if len(x) == 1:
         return N.absolute(x[0])
-    return N.power(sum((N.power(p, fmpq(2)) for p in x), fmpq(0)), fmpq(1, 2))  # type: ignore[misc]
+    return N.power(sum((N.power(p, fmpq(2)) for p in x), fmpq(0)), fmpq(1, 2))
 
 
 def minus(x: Vector, y: Vector) -> Vector:

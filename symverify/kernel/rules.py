@@ -200,7 +200,7 @@ def extend(variable: Term, domain: Term, equation: Theorem) -> Sequent:
 @rule
 def substitute(term: Term, equations: Sequence[Theorem]) -> Sequent:
     """A term equals itself with left sides replaced by right sides."""
-    table = {left: right for left, right in (_parts(equation, "eq") for equation in equations)}
+    table = dict(_parts(equation, "eq") for equation in equations)
     return _pooled(equations), b.eq(term, replace(term, table))
 
 

@@ -34,7 +34,7 @@ def by_derivative(context: Context, goal: Term) -> Theorem:
     if not points or any(sample.of(poly) < -1e-9 for sample in points):
         raise Stuck
     found = first(
-        lambda x=x, anchor=anchor: _from_anchor(context, poly, goal.op == "lt", x, anchor)  # type: ignore[misc]
+        lambda x=x, anchor=anchor: _from_anchor(context, poly, goal.op == "lt", x, anchor)
         for x in _variables(poly)
         for anchor in _anchors(context, poly, x, points)
     )

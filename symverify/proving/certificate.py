@@ -91,11 +91,16 @@ class Problem:
             support = sample and self._support(sample, costs)
             if sample is None or not support:
                 raise Stuck
-            if not trial and len(support) <= 6:
-                if found := attempt(
-                    self._summands, self._multipliers(support, sample), Effort.SIGNS
-                ):
-                    return found
+            if (
+                not trial
+                and len(support) <= 6
+                and (
+                    found := attempt(
+                        self._summands, self._multipliers(support, sample), Effort.SIGNS
+                    )
+                )
+            ):
+                return found
             failure = next(
                 filter(None, (self._wrong_signs(support, other) for other in self._edge_samples)),
                 None,

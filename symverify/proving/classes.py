@@ -137,7 +137,7 @@ def _tangent(pool: Pool, tangent: Term, lipschitz: list[Term]) -> None:
                     )
                 ],
                 attend=False,
-            )  # type: ignore[misc]
+            )
     for bound, own in (statement.args for statement in lipschitz):
         if canonical(own) is canonical(f) and normal(g):
             found = attempt(context.use, smoothness.slope_bounded, bound, tangent)
@@ -188,7 +188,7 @@ def _smooth(pool: Pool, statement: Term, wide: bool) -> None:
         for modulus in dict.fromkeys([curved.statement.args[0], b.ZERO]) if curved else ():
             found = attempt(
                 context.use, smoothness.cocoercive, modulus, bound, slope, f, x, y, by=[curved]
-            )  # type: ignore[list-item]
+            )
             pool.add([_named(context, found, "co-coercivity of the gradient", f)], attend=False)
 
 

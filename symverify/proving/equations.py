@@ -78,9 +78,8 @@ def _orient(context: Context, equation: Theorem) -> Theorem:
             parts is not None
             and is_defining
             and (parts[0].value is not None or not atom.sort.is_scalar)
-        ):
-            if (rule := attempt(_solved, context, fact, atom, *parts)) is not None:
-                return rule
+        ) and (rule := attempt(_solved, context, fact, atom, *parts)) is not None:
+            return rule
     raise Stuck
 
 

@@ -33,14 +33,14 @@ def from_bound(context: Context, goal: Term, effort: Effort) -> Theorem:
         found = rules.part(found, 1) if found.statement.op == "and" else found
         return context.combine(
             goal, [(b.ONE, (positive, found)), *[(b.num(-1), (proof,))] * bool(proof)]
-        )  # type: ignore[list-item]
+        )
 
     infima = [
         (atom, parts)
         for atom in poly.atoms()
         if atom.op == "inf" and (parts := linear_in(poly, atom))
     ]
-    return first(lambda atom=atom, parts=parts: bounded(atom, *parts) for atom, parts in infima)  # type: ignore[misc]
+    return first(lambda atom=atom, parts=parts: bounded(atom, *parts) for atom, parts in infima)
 
 
 def notable_points(f: Term) -> list[Term]:
@@ -76,7 +76,7 @@ def prove_bounded(context: Context, goal: Term, effort: Effort) -> Theorem:
         found = first(
             lambda x=x: context.use(extrema.is_minimiser, x, f, effort=effort)
             for x in notable_points(f)
-        )  # type: ignore[misc]
+        )
         return next(
             fact for fact in context.search.unpack(context, found) if fact.statement is goal
         )
@@ -85,7 +85,7 @@ def prove_bounded(context: Context, goal: Term, effort: Effort) -> Theorem:
         found = first(
             lambda c=c: context.use(extrema.greatest_lower_bound, f, c, effort=effort)
             for c in bounds
-        )  # type: ignore[misc]
+        )
     return rules.part(found, 0)
 
 

@@ -162,7 +162,7 @@ def _inequation(context: Context, goal: Term, effort: Effort) -> Methods:
 
     yield lambda: from_nonzero(signs.nonzero(context, size))
     if effort > Effort.SIGNS and left.sort.is_scalar:
-        yield from (lambda r=r: from_strict(r) for r in (b.lt(right, left), b.lt(left, right)))  # type: ignore[misc]
+        yield from (lambda r=r: from_strict(r) for r in (b.lt(right, left), b.lt(left, right)))
     if effort >= Effort.LINEAR:
         yield lambda: _by_contradiction(context, goal, effort)
 

@@ -163,7 +163,7 @@ def _columns(pool: Pool, goal: Poly) -> list[Column]:
             if vector.term().sort == fact.source.statement.args[0].sort:
                 columns.append(
                     Column(dot(fact.poly, vector), "eq", lambda f=fact: (f.theorem,), 1.0, vector)
-                )  # type: ignore[misc]
+                )
     return columns
 
 
@@ -242,7 +242,7 @@ def _problem(pool: Pool, basics: list[Column], parameters: set[Term], level: int
                 found = attempt(signs.nonnegative, context, monomial(row), True) or found
                 problem.add(
                     [Column(monomial(row), found.statement.op, lambda found=found: (found,), 0.1)]
-                )  # type: ignore[misc]
+                )
     if level == SEMIDEFINITE:
         with context.search.budget(1500):
             suggested = semidefinite.suggest(problem)
@@ -303,7 +303,7 @@ def _products(columns: list[Column], is_state: Callable[[Term], bool]) -> Iterat
         kind = "eq" if "eq" in kinds else "le" if "le" in kinds else "lt"
         yield Column(
             one.poly * other.poly, kind, lambda x=one, y=other: (*x.factors(), *y.factors()), 2.0
-        )  # type: ignore[misc]
+        )
     for column in columns:
         for atom in (
             sorted(linked, key=lambda a: a.key)[:8]

@@ -158,4 +158,4 @@ def find_point(context: Context, domain: Term) -> Theorem:
     if domain.op == "setof":
         points = [b.zero(domain.sort.inner)]
     methods = [lambda: context.use(sets.plainly_nonempty, domain)]
-    return first([*methods, *(lambda x=x: context.use(sets.inhabited, domain, x) for x in points)])  # type: ignore[misc]
+    return first([*methods, *(lambda x=x: context.use(sets.inhabited, domain, x) for x in points)])

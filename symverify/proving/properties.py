@@ -58,7 +58,7 @@ def supporting(context: Context, subgradient: Term, y: Term) -> Theorem:
     """The inequality that defines a subgradient, at one point."""
     meaning = context.use(convexity.subgradient_means, *subgradient.args)
     whole = rules.part(meaning, -1) if meaning.statement.op == "and" else meaning
-    return first(lambda found=found: found for found in instance(context, whole, y))  # type: ignore[misc]
+    return first(lambda found=found: found for found in instance(context, whole, y))
 
 
 def _gradient(context: Context, goal: Term, effort: Effort) -> Theorem:

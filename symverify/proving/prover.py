@@ -36,7 +36,7 @@ class Prover:
         search = self.search
         # A proof that leaves the recurrences alone is shorter, and names only what it needs.
         passes = [(min(effort, Effort.RICH), False)] * (
-            effort == Effort.LINEAR or search.held_back and not _spans_a_step(claim.formula)
+            effort == Effort.LINEAR or (search.held_back and not _spans_a_step(claim.formula))
         )
         for level, may_unroll in (*passes, (effort, True)):
             with self.search.running(BUDGETS[level]):

@@ -378,16 +378,19 @@ def _nonzero_factor(context: Context, poly: Poly) -> Theorem:
     """`poly != 0`, because it divides one side of a strict inequality."""
     equation = b.eq(poly.term(), b.ZERO)
     for bound in bounds(context, poly.atoms()[0]):
-        if bound.is_strict and len(bound.poly.terms) <= MAX_TERMS:
-            if any(
+        if (
+            bound.is_strict
+            and len(bound.poly.terms) <= MAX_TERMS
+            and any(
                 piece.term() is poly.primitive()[1].term() and k > 0
                 for piece, k in bound.poly.factor()[1]
-            ):
-                quotient = P.expand(*_without(bound.poly, poly))
-                summands = [(b.ONE, (bound.theorem,)), (quotient.term(), (rules.assume(equation),))]
-                absurd = rules.contradiction(b.negation(equation), rules.combine(b.FALSE, summands))
-                if (found := attempt(context.settle, absurd)) is not None:
-                    return found
+            )
+        ):
+            quotient = P.expand(*_without(bound.poly, poly))
+            summands = [(b.ONE, (bound.theorem,)), (quotient.term(), (rules.assume(equation),))]
+            absurd = rules.contradiction(b.negation(equation), rules.combine(b.FALSE, summands))
+            if (found := attempt(context.settle, absurd)) is not None:
+                return found
     raise Stuck
 
 

@@ -140,7 +140,7 @@ def _rules(context: Context, atom: Term) -> Iterator[Callable[[], Theorem | None
             yield from (
                 lambda law=law: law(context, *atom.args)
                 for law in (_power_as_exp, _peel_exponent, _split_base)
-            )  # type: ignore[misc]
+            )
         case "factorial" if split_constant(normal(atom.args[0]))[1] > 0:
             yield lambda: context.use(powers.factorial_step, atom.args[0], effort=Effort.SIGNS)
         case "sum" | "prod":
@@ -182,11 +182,8 @@ def _magnitudes(
 def _norm(context: Context, atom: Term) -> Theorem | None:
     """Pull scalar factors out of a norm, as themselves if their sign is known."""
     poly = normal(atom.args[0])
-    if atom.op == "abs":
-        if (found := attempt(signs.sign_of, context, poly)) is not None:
-            return context.use(
-                vectors.norm_is, atom.args[0], (poly * found[0]).term(), by=[found[1]]
-            )
+    if atom.op == "abs" and (found := attempt(signs.sign_of, context, poly)) is not None:
+        return context.use(vectors.norm_is, atom.args[0], (poly * found[0]).term(), by=[found[1]])
     scale, factors = factored(poly)
     if len(factors) == 1 and factors[0][1] == 1:
         return None

@@ -277,10 +277,8 @@ def add_cauchy_schwarz(pool: Pool) -> None:
                         context.use, sums.cauchy_schwarz_sum, *each, effort=Effort.LINEAR
                     )
                     pool.add([found, found and attempt(_rooted, pool, found)], attend=False)
-            if (
-                not body.sort.is_scalar
-                or body is not b.ONE
-                and any(atom.op == "abs" for atom in pool.atoms)
+            if not body.sort.is_scalar or (
+                body is not b.ONE and any(atom.op == "abs" for atom in pool.atoms)
             ):
                 total = bind("sum", index, domain, body)
                 if canonical(b.norm(total)) in pool.focus.seen or any(
@@ -344,7 +342,7 @@ def _potential(function: Term) -> Term | None:
 def _fallen(context: Context, fact: Theorem, potential: Term, low: Term, high: Term) -> Theorem:
     domain = b.integers(low, canonical(b.sub(high, b.ONE)))
     index, inner = context.under(domain, True)
-    step = first(lambda found=found: found for found in instance(inner, fact, index))  # type: ignore[misc]
+    step = first(lambda found=found: found for found in instance(inner, fact, index))
     added = summed(
         context, domain, index, inner.restate(signs.signed(gap(step.statement), False), step)
     )
@@ -388,7 +386,7 @@ def add_integral_bounds(pool: Pool) -> None:
                     potential,
                     b.integers(canonical(start), high),
                     shift,
-                )  # type: ignore[arg-type]
+                )
                 pool.add(
                     [found and pool.context.label(found, lambda: "comparison with an integral")]
                 )
@@ -423,7 +421,7 @@ def _against_integral(
     with context.search.budget(1500):
         each = first(
             lambda s=s: inner.prove(signs.signed(excess * s, False), Effort.LINEAR) for s in (1, -1)
-        )  # type: ignore[misc]
+        )
     added, steps = (
         summed(context, domain, index, each),
         context.use(sums.telescope, lam(index, domain, before)),

@@ -146,7 +146,7 @@ def _domain(
         domain = reader.set(operands[1])
         if integer and domain.op == "interval":
             ends = [(end, closed) for end, closed in zip(domain.args, domain.data, strict=True)]
-            return _between(*ends, integer=True), True  # type: ignore[misc]
+            return _between(*ends, integer=True), True
         return _as_range(domain) if integer else domain, True
     if relations == [r"\ne"]:
         whole = inferred(reader, name, uses, integer, statement.chain)

@@ -116,13 +116,17 @@ def named(reader: Elaborator, node: Node, factors: list[Node]) -> tuple[Term, No
     if node.kind == "symbol":
         return _gradient(reader, node, factors)
     if (
-        node.text in PROJECTIONS
-        and node.sub is not None
-        and node.text + "_" not in reader.scope.names
+        (
+            node.text in PROJECTIONS
+            and node.sub is not None
+            and node.text + "_" not in reader.scope.names
+        )
+        and factors
+        and factors[0].kind == "group"
+        and len(factors[0].args) == 1
     ):
-        if factors and factors[0].kind == "group" and len(factors[0].args) == 1:
-            domain, group = reader.set(node.sub), factors.pop(0)
-            return b.make("project", reader.term(group.args[0]), domain), group
+        domain, group = reader.set(node.sub), factors.pop(0)
+        return b.make("project", reader.term(group.args[0]), domain), group
     callee, args, rest = call_parts(reader, node, factors)
     if isinstance(callee, Term) and not domains(callee):
         if (

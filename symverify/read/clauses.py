@@ -149,7 +149,7 @@ def _fill(clause: Clause, items: list[Item]) -> int:
     elif (
         clause.formulas
         and all(
-            item.signs or item.statement and item.statement.relations for item in clause.formulas
+            item.signs or (item.statement and item.statement.relations) for item in clause.formulas
         )
         and any(item.word in ("be", "(") for item in items[start : here + 1])
     ):

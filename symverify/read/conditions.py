@@ -80,9 +80,8 @@ def _at(items: list[Item], here: int, scope: Scope, last: Condition | None) -> C
         is_claim = is_leading and not any(
             item.signs or item.word in ("is", "are") for item in items[rest:]
         )
-        if (
-            is_claim
-            or match(r"(?:, )?(?:if|when|whenever|for|otherwise) |[;.] ", items, rest)
+        if is_claim or (
+            match(r"(?:, )?(?:if|when|whenever|for|otherwise) |[;.] ", items, rest)
             and (is_leading or items[rest].word not in ";.")
         ):
             break

@@ -81,7 +81,9 @@ class Declarer:
             is_restated = old in self.scope.inherited or (
                 stated and not name.indices and sort.kind != "set"
             )
-            if not (is_restated and (self.scope.is_mentioned(old) or old.sort != sort and stated)):
+            if not (
+                is_restated and (self.scope.is_mentioned(old) or (old.sort != sort and stated))
+            ):
                 return False
         is_outer = old in self.scope.inherited and stated
         if not is_outer:

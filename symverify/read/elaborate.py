@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
@@ -173,11 +174,12 @@ class Elaborator:
             n.factors[:1] and n.factors[0].text == "partial" for n in node.args
         ):
             raise Unread("write a derivative as f'(x) or \\nabla f(x)", node.place)
-        if node.kind == "frac" and all(
-            n.factors[:1] and n.factors[0].text == "d" for n in node.args
+        if (
+            node.kind == "frac"
+            and all(n.factors[:1] and n.factors[0].text == "d" for n in node.args)
+            and len(node.args[1].factors) > 1
         ):
-            if len(node.args[1].factors) > 1:
-                raise Unread("write a derivative as f'(x) or \\nabla f(x)", node.place)
+            raise Unread("write a derivative as f'(x) or \\nabla f(x)", node.place)
         if node.kind in ("symbol", "space", "sign"):
             causes = {"dots": "write the terms as a \\sum or \\prod, not with dots"}
             causes["infty"] = "infinity is not a number here"
@@ -301,14 +303,14 @@ class Elaborator:
         """`1, ..., n`, `0, 1, ..., n` or `1, 2, ...`."""
         dots = [k for k, item in enumerate(items) if binders.is_dots(item)]
         start = [self.term(item) for item in items[: dots[0]]] if len(dots) == 1 else []
-        steps = [calls.offset(x, y) for x, y in zip(start, start[1:], strict=False)]
+        steps = [calls.offset(x, y) for x, y in itertools.pairwise(start)]
         if not start or len(items) > dots[0] + 2 or any(step != 1 for step in steps):
             raise Unread("expected consecutive integers, as in 1, \\dots, n", cover(*items))
         last = self.term(items[-1]) if items[dots[0] + 1 :] else b.UNBOUNDED
         is_descending = (
             len(start) == 1
             and last.op == "num"
-            and (start[0].free or start[0].op == "num" and start[0].data > last.data + 1)
+            and (start[0].free or (start[0].op == "num" and start[0].data > last.data + 1))
         )
         if is_descending:
             raise Unread("write the range upwards, from its first index to its last", cover(*items))

@@ -144,8 +144,7 @@ def _marker(text: str, match: re.Match[str]) -> Iterator[Piece]:
     is_apart = (
         not before
         or "\n\n" in text[match.start() - 2 : match.start()]
-        or not before[-1].isalnum()
-        and before[-1] != ","
+        or (not before[-1].isalnum() and before[-1] != ",")
     )
     if match["depth"] and block != "proof":
         yield Piece("heading", "", place, len(match["depth"]))

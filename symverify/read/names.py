@@ -69,7 +69,7 @@ def _is_new_label(script: Node, scope: Scope) -> bool:
     entries = [scope.names.get(part.text) for part in parts]
     return not any(
         getattr(entry, "sort", None) and entry.sort.kind == "integer" for entry in entries
-    )  # type: ignore[union-attr]
+    )
 
 
 def bare_name(node: Node) -> str | None:

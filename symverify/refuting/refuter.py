@@ -83,7 +83,7 @@ class Refuter:
 
     def search(self, budget: int) -> Witness | None:
         deadline = time.monotonic() + SECONDS
-        if self.is_too_wide or self.is_closed and decide(self.instance, {}, self.digits) is True:
+        if self.is_too_wide or (self.is_closed and decide(self.instance, {}, self.digits) is True):
             return None
         with precision.workprec(160):
             while self.spent < budget and time.monotonic() < deadline:

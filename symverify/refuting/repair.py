@@ -124,7 +124,7 @@ class Repairer:
                 lowest = tuple(
                     c - s / (bowl.curvature or 1)
                     for c, s in zip(bowl.centre, bowl.slope, strict=True)
-                )  # type: ignore[operator]
+                )
                 found = draft.project(lowest, formula.args[-1].args[0])
             return found[0] if formula.args[0].sort.is_scalar else found
 

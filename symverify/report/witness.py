@@ -153,7 +153,7 @@ def _formula(bowl: Bowl) -> str:
         (bowl.slope[0], "x")
         if is_line
         else (fmpq(not is_zero(bowl.slope)), f"<{_value(bowl.slope)}, x>")
-    )  # type: ignore[arg-type]
+    )
     parts = [{1: "", -1: "-"}.get(c, f"{show_number(c)}*") + text for c, text in terms if c]  # type: ignore[call-overload]
     parts += [show_number(bowl.offset)] * (bool(bowl.offset) or not parts)
     return " + ".join(parts).replace("+ -", "- ").replace("- -", "+ ")

@@ -439,8 +439,7 @@ def _decimal(number: Any) -> Term:
     if (
         float(text) != float(number)
         or (float(text) == 0) != number.is_zero
-        or number._prec > 53
-        and sympy.Float(text, precision=number._prec) != number
+        or (number._prec > 53 and sympy.Float(text, precision=number._prec) != number)
     ):
         raise UnsupportedExpression(f"the float {number} has been rounded; write it with Rational")
     exact = sympy.Rational(text)
