@@ -1,0 +1,568 @@
+"""The kernel accepts what is right, and nothing else, whatever the search hands it."""
+
+from dataclasses import FrozenInstanceError, replace
+from random import Random
+
+import pytest
+from flint import arb, ctx, fmpq
+
+import symverify
+from symverify.kernel import numbers as N
+from symverify.kernel import rules as R
+from symverify.kernel.evaluate import Evaluator, decide
+from symverify.kernel.meaning import assumption, obligation
+from symverify.kernel.model import Bowl, Box, Recurrence, Table, are_well_founded
+from symverify.kernel.normal import normalised
+from symverify.kernel.numbers import ANYTHING, Span, Undefined, Unsure
+from symverify.kernel.rules import Rejected, Theorem, assume
+from symverify.kernel.verdict import Status, judge_counterexample, judge_proof, replay
+from symverify.terms import build as b
+from symverify.terms.binding import forall, lam, member
+from symverify.terms.build import FALSE, HALF, ONE, TRUE, TWO, UNBOUNDED, ZERO, eq, le, lt, num
+from symverify.terms.core import INTEGER, REAL, SortError
+
+DIGITS = 20
+LINE, UNIT = b.space(REAL), b.interval(ZERO, ONE)
+PLANE = b.vector_sort(TWO)
+
+x, y, z = (b.var(name, REAL) for name in "xyz")
+n, t = (b.var(name, INTEGER) for name in "nt")
+u, v = (b.var(name, PLANE) for name in "uv")
+C, D = (b.var(name, b.set_sort(REAL)) for name in "CD")
+f, g = (b.var(name, b.symbol_sort([LINE], REAL, 0)) for name in "fg")
+a, c = (b.var(name, b.symbol_sort([b.space(INTEGER)], REAL, 1)) for name in "ac")
+P, Q, S = le(x, y), le(y, z), le(x, z)
+LOOSE = lam(x, LINE, x).args[1]
+
+
+def app(symbol, argument):
+    return b.make("app", symbol, argument)
+
+
+def log(term):
+    return b.make("log", term)
+
+
+def shifted(symbol, offset):
+    return app(symbol, b.add(t, num(offset)))
+
+
+def from_zero(formula):
+    return forall(t, b.integers(ZERO, UNBOUNDED), formula)
+
+
+def under(assumptions, statement):
+    """A theorem that has `statement` itself and the given formulas as its assumptions."""
+    return R.part(R.conjoin([assume(statement), *map(assume, assumptions)]), 0)
+
+
+def summand(multiplier, *relations):
+    return multiplier, [assume(relation) for relation in relations]
+
+
+REFLEXIVE = R.equate(x, x, [])
+IMPLICATION, EITHER = b.implies(P, Q), b.either(P, Q)
+BOUNDED = forall(x, UNIT, P)
+ON_UNIT = R.detach(R.specialise(assume(BOUNDED), x), assume(member(x, UNIT)))
+
+# A rule, its arguments, and the assumptions and statement that it gives.
+ACCEPTED = [
+    (R.assume, [P], {P}, P),
+    (R.axiom, ["square_nonnegative", [x]], set(), le(ZERO, b.square(x))),
+    (R.compute, [lt(log(TWO), ONE), DIGITS], set(), lt(log(TWO), ONE)),
+    (R.cut, [under([Q], P), [R.part(assume(b.both(Q, S)), 0)]], {P, b.both(Q, S)}, P),
+    (R.discharge, [P, under([P], Q)], {Q}, IMPLICATION),
+    (R.detach, [assume(IMPLICATION), assume(P)], {IMPLICATION, P}, Q),
+    (R.conjoin, [[assume(P), assume(Q)]], {P, Q}, b.both(P, Q)),
+    (R.part, [assume(b.both(P, Q)), 1], {b.both(P, Q)}, Q),
+    (R.weaken, [EITHER, assume(Q)], {Q}, EITHER),
+    (R.cases, [S, assume(EITHER), [under([P], S), under([Q], S)]], {EITHER, S}, S),
+    (R.cases, [S, assume(EITHER), [under([Q], S), under([P], S)]], {EITHER, P, Q, S}, S),
+    (R.cases, [S, assume(FALSE), []], {FALSE}, S),
+    (R.contradiction, [P, under([lt(y, x), Q], FALSE)], {Q, FALSE}, P),
+    (R.clash, [assume(P), assume(lt(y, x))], {P, lt(y, x)}, FALSE),
+    (R.generalise, [x, UNIT, ON_UNIT], {BOUNDED}, BOUNDED),
+    (R.specialise, [assume(BOUNDED), z], {BOUNDED}, b.implies(member(z, UNIT), le(z, y))),
+    (R.rename, [assume(P), [(x, y), (y, n)]], {le(y, n)}, le(y, n)),
+    (R.rename, [assume(member(app(f, x), C)), [(f, g), (C, D)]], {member(app(g, x), D)}, member(app(g, x), D)),
+    (R.extend, [x, UNIT, REFLEXIVE], set(), eq(lam(x, UNIT, x), lam(x, UNIT, x))),
+    (R.substitute, [app(f, x), [assume(eq(x, y))]], {eq(x, y)}, eq(app(f, x), app(f, y))),
+    (R.equate, [b.add(x, x), z, [assume(eq(b.mul(TWO, x), z))]], {eq(b.mul(TWO, x), z)}, eq(b.add(x, x), z)),
+    (R.equate, [b.div(x, x), ONE, []], {b.ne(x, ZERO)}, eq(b.div(x, x), ONE)),
+    (R.flip, [assume(eq(x, y))], {eq(x, y)}, eq(y, x)),
+    (R.transport, [assume(P), assume(eq(P, Q))], {P, eq(P, Q)}, Q),
+    (R.combine, [S, [summand(ONE, P), summand(ONE, Q)]], {P, Q}, S),
+    (R.combine, [lt(x, z), [summand(ONE, P), summand(ONE, lt(y, z))]], {P, lt(y, z)}, lt(x, z)),
+    (R.combine, [FALSE, [summand(ONE, P), summand(ONE, lt(y, x))]], {P, lt(y, x)}, FALSE),
+    (R.combine, [le(b.div(x, x), ONE), []], {b.ne(x, ZERO)}, le(b.div(x, x), ONE)),
+    (R.combine, [eq(b.inner(u, u), b.inner(u, v)), [summand(u, eq(u, v))]], {eq(u, v)}, eq(b.inner(u, u), b.inner(u, v))),
+]  # fmt: skip
+
+# A rule, what is wrong with its arguments, and the arguments.
+REJECTED = [
+    (R.assume, "a number", [x]),
+    (R.assume, "a bound variable", [le(LOOSE, y)]),
+    (R.axiom, "a bound variable", ["square_nonnegative", [LOOSE]]),
+    (R.axiom, "reals for integers", ["discrete", [x, y]]),
+    (R.compute, "false", [lt(ONE, log(TWO)), DIGITS]),
+    (R.compute, "undefined", [eq(log(ZERO), log(ZERO)), DIGITS]),
+    (R.compute, "unsettled", [forall(x, UNIT, le(x, b.square(x))), DIGITS]),
+    (R.compute, "a variable", [b.implies(FALSE, P), DIGITS]),
+    (R.discharge, "a number as premise", [x, assume(P)]),
+    (R.detach, "no implication", [assume(EITHER), assume(P)]),
+    (R.detach, "another premise", [assume(IMPLICATION), assume(Q)]),
+    (R.part, "a disjunction", [assume(EITHER), 0]),
+    (R.weaken, "a conjunction", [b.both(P, Q), assume(P)]),
+    (R.weaken, "not an option", [EITHER, assume(S)]),
+    (R.cases, "no disjunction", [S, assume(IMPLICATION), [assume(S), assume(S)]]),
+    (R.cases, "a missing branch", [S, assume(EITHER), [assume(S)]]),
+    (R.cases, "another goal", [S, assume(EITHER), [assume(S), assume(Q)]]),
+    (R.contradiction, "no falsehood", [P, assume(lt(y, x))]),
+    (R.clash, "both may hold", [assume(P), assume(le(y, x))]),
+    (R.generalise, "free in an assumption", [x, UNIT, assume(P)]),
+    (R.generalise, "free in the domain", [x, b.interval(x, ONE), REFLEXIVE]),
+    (R.generalise, "a larger domain", [x, LINE, ON_UNIT]),
+    (R.generalise, "an integer over the reals", [n, LINE, R.equate(n, n, [])]),
+    (R.generalise, "not a variable", [HALF, LINE, REFLEXIVE]),
+    (R.specialise, "no quantifier", [assume(P), z]),
+    (R.specialise, "a real for an integer", [assume(from_zero(le(t, y))), x]),
+    (R.specialise, "a bound variable", [assume(BOUNDED), LOOSE]),
+    (R.rename, "not a variable", [assume(le(HALF, y)), [(HALF, x)]]),
+    (R.rename, "a real for an integer", [assume(le(n, y)), [(n, x)]]),
+    (R.rename, "a vector for a real", [REFLEXIVE, [(x, u)]]),
+    (R.rename, "a set that may be empty", [assume(member(x, C)), [(C, b.interval(y, z))]]),
+    (R.rename, "a function for a sequence", [assume(le(app(a, n), y)), [(a, f)]]),
+    (R.rename, "a bound variable", [assume(BOUNDED), [(y, LOOSE)]]),
+    (R.extend, "no equation", [x, UNIT, ON_UNIT]),
+    (R.extend, "free in an assumption", [x, UNIT, assume(eq(x, y))]),
+    (R.substitute, "no equation", [x, [assume(P)]]),
+    (R.equate, "different sides", [x, y, []]),
+    (R.equate, "a gap before a link", [x, z, [assume(eq(y, z))]]),
+    (R.equate, "a gap after a link", [x, z, [assume(eq(x, y))]]),
+    (R.equate, "a link that is no equation", [x, y, [assume(P)]]),
+    (R.flip, "no equation", [assume(P)]),
+    (R.transport, "no equivalence", [assume(P), assume(IMPLICATION)]),
+    (R.transport, "another statement", [assume(S), assume(eq(P, Q))]),
+    (R.combine, "a goal that is no relation", [b.either(P, P), []]),
+    (R.combine, "a goal about sets", [eq(C, C), []]),
+    (R.combine, "a factor that is no relation", [le(x, x), [summand(ONE, b.either(P, P))]]),
+    (R.combine, "a factor about sets", [le(x, x), [summand(ONE, eq(C, C))]]),
+    (R.combine, "a set as multiplier", [le(x, x), [summand(C, eq(x, x))]]),
+    (R.combine, "an equation from an inequality", [eq(x, y), [summand(ONE, P)]]),
+    (R.combine, "a negative multiplier", [le(y, x), [summand(num(-1), P)]]),
+    (R.combine, "a zero multiplier", [lt(x, x), [summand(ZERO, lt(y, z))]]),
+    (R.combine, "a variable multiplier", [le(b.mul(z, x), b.mul(z, y)), [summand(z, P)]]),
+    (R.combine, "strict from weak", [lt(x, y), [summand(ONE, P)]]),
+    (R.combine, "strict from an equation", [lt(x, y), [summand(ONE, eq(x, y))]]),
+    (R.combine, "strict times weak", [lt(ZERO, b.mul(x, y)), [summand(ONE, lt(ZERO, x), le(ZERO, y))]]),
+    (R.combine, "false from nothing", [FALSE, []]),
+    (R.combine, "a wrong total", [S, [summand(ONE, P)]]),
+]  # fmt: skip
+
+
+def name_of(rule):
+    return next(name for name in R.RULES if getattr(R, name) is rule)
+
+
+def test_every_rule_has_an_accepted_use():
+    assert {name_of(rule) for rule, *_ in ACCEPTED} == set(R.RULES)
+
+
+@pytest.mark.parametrize("use", ACCEPTED, ids=lambda use: name_of(use[0]))
+def test_rule_gives_its_conclusion(use):
+    rule, arguments, assumptions, statement = use
+    theorem = rule(*arguments)
+    replay(theorem)
+    assert (theorem.assumptions, theorem.statement) == (assumptions, statement)
+
+
+@pytest.mark.parametrize("use", REJECTED, ids=lambda use: f"{name_of(use[0])}: {use[1]}")
+def test_rule_checks_its_side_conditions(use):
+    rule, _, arguments = use
+    with pytest.raises((Rejected, SortError)):
+        rule(*arguments)
+
+
+@pytest.mark.parametrize("field", ["assumptions", "statement", "rule", "arguments"])
+def test_theorem_cannot_be_changed(field):
+    with pytest.raises(FrozenInstanceError):
+        setattr(assume(P), field, None)
+
+
+def test_theorem_keeps_its_own_copy_of_its_arguments():
+    premises = [assume(P)]
+    theorem = R.conjoin(premises)
+    premises[0] = assume(Q)
+    assert [premise.statement for premise in theorem.premises()] == [P]
+    assert isinstance(theorem.assumptions, frozenset)
+
+
+FORGERIES = {
+    "no assumptions": replace(assume(P), assumptions=frozenset()),
+    "another statement": replace(assume(P), statement=Q),
+    "a rule that does not apply": Theorem(frozenset(), lt(ONE, ZERO), "compute", (lt(ONE, ZERO), DIGITS)),
+    "a forged premise": R.flip(replace(assume(eq(x, y)), assumptions=frozenset())),
+    "a premise hidden in a list": Theorem(frozenset(), b.make("and", P), "conjoin", ([replace(assume(P), assumptions=frozenset())],)),
+}  # fmt: skip
+
+
+@pytest.mark.parametrize("name", FORGERIES)
+def test_forgery_fails_every_replay(name):
+    for _ in range(2):
+        with pytest.raises(Rejected):
+            replay(FORGERIES[name])
+
+
+def proof_of(claim, theorem):
+    """The obligation of a claim that is defined everywhere."""
+    assert obligation(claim) is b.make("and", TRUE, theorem.statement)
+    return R.conjoin([R.conjoin([]), theorem])
+
+
+TRANSITIVITY = R.combine(S, [summand(ONE, P), summand(ONE, Q)])
+
+
+def test_proof_from_the_hypotheses_is_proved():
+    assert judge_proof(S, [P, Q], proof_of(S, TRANSITIVITY)) is Status.PROVED
+    assert judge_proof(S, [P, Q], proof_of(S, TRANSITIVITY), unproved=[Q]) is Status.PROVED
+
+
+def test_proof_from_an_unproved_step_is_conditional():
+    assert judge_proof(S, [P], proof_of(S, TRANSITIVITY), unproved=[Q]) is Status.CONDITIONAL
+
+
+def test_proof_of_another_claim_is_rejected():
+    with pytest.raises(Rejected, match="another statement"):
+        judge_proof(lt(x, z), [P, Q], proof_of(S, TRANSITIVITY))
+
+
+def test_proof_from_other_assumptions_is_rejected():
+    with pytest.raises(Rejected, match="assumes more"):
+        judge_proof(S, [P], proof_of(S, TRANSITIVITY), unproved=[le(z, y)])
+
+
+def test_forged_proof_is_rejected():
+    with pytest.raises(Rejected, match="does not give"):
+        judge_proof(S, [], replace(proof_of(S, TRANSITIVITY), assumptions=frozenset()))
+
+
+def test_proof_must_show_that_the_claim_is_defined():
+    theorem = R.equate(log(x), log(x), [])
+    with pytest.raises(Rejected, match="another statement"):
+        judge_proof(theorem.statement, [], R.conjoin([R.conjoin([]), theorem]))
+
+
+def test_hypothesis_with_an_inexact_guard_is_usable_only_where_the_guard_holds():
+    hypothesis = le(b.guard(x, Q, exact=False), y)
+    assert assumption(hypothesis) is b.implies(Q, b.both(Q, P))
+
+
+def refutes(claim, hypotheses, model, proofs=()):
+    exact = {
+        name: fmpq(value) if isinstance(value, int) else value for name, value in model.items()
+    }
+    return judge_counterexample(claim, hypotheses, exact, DIGITS, proofs) is Status.REFUTED
+
+
+def test_counterexample_meets_the_hypotheses_and_breaks_the_claim():
+    assert refutes(S, [P], {x: 1, y: 2, z: 0})
+    assert not refutes(S, [P, Q], {x: 1, y: 2, z: 0})
+    assert not refutes(S, [P], {x: 1, y: 2, z: 1})
+    assert not refutes(S, [P], {x: 1, z: 0})
+
+
+def test_undefined_claim_is_refuted_unless_its_guard_is_inexact():
+    assert refutes(eq(b.div(x, x), ONE), [], {x: 0})
+    assert refutes(eq(b.guard(x, P), x), [], {x: 1, y: 0})
+    assert not refutes(eq(b.guard(x, P, exact=False), x), [], {x: 1, y: 0})
+
+
+@pytest.mark.parametrize(
+    "hypothesis",
+    [
+        eq(log(x), log(x)),
+        b.either(le(x, ZERO), lt(ZERO, log(x))),
+        b.make("not", b.both(lt(ZERO, x), lt(ZERO, log(x)))),
+        b.make("in", ZERO, b.make("finite", ZERO, log(x))),
+    ],
+    ids=repr,
+)
+def test_undefined_hypothesis_is_not_met(hypothesis):
+    assert not refutes(lt(ZERO, x), [hypothesis], {x: -1})
+
+
+def test_disjunction_with_an_undefined_side_is_not_true():
+    claim = b.either(le(ZERO, b.square(x)), lt(ZERO, log(x)))
+    assert obligation(claim).args[0] is lt(ZERO, x)
+    assert refutes(claim, [], {x: -1})
+    assert not refutes(claim, [], {x: 1})
+
+
+def test_equality_that_no_enclosure_settles_is_not_refuted():
+    claim = eq(log(b.mul(x, y)), b.add(log(x), log(y)))
+    assert not refutes(claim, [], {x: 2, y: 3})
+
+
+def test_quantified_claim_is_broken_only_inside_its_domain():
+    assert refutes(BOUNDED, [], {x: 1, y: 0})
+    assert not refutes(BOUNDED, [], {x: 2, y: 1})
+
+
+@pytest.mark.parametrize(
+    "model",
+    [
+        {n: fmpq(1, 2)},
+        {x: 0.5},
+        {u: (fmpq(1),)},
+        {C: fmpq(1)},
+        {a: fmpq(1)},
+        {a: Table({(0,): (fmpq(1), fmpq(1))}, fmpq(0))},
+        {b.var("K", b.set_sort(INTEGER)): Box(None)},
+    ],
+    ids=["integer", "float", "dimension", "set", "sequence", "entry", "set of integers"],
+)
+def test_value_of_another_sort_is_rejected(model):
+    with pytest.raises(Rejected, match="sort"):
+        refutes(FALSE, [], model)
+
+
+def test_proof_settles_a_hypothesis_only_if_its_assumptions_hold_in_the_model():
+    hypothesis = forall(z, LINE, le(b.add(z, x), b.add(z, y)))
+    each = R.combine(le(b.add(z, x), b.add(z, y)), [summand(ONE, P)])
+    proofs = [proof_of(hypothesis, R.generalise(z, LINE, each))]
+    assert not refutes(FALSE, [hypothesis], {x: 0, y: 1})
+    assert refutes(FALSE, [hypothesis], {x: 0, y: 1}, proofs)
+    assert not refutes(FALSE, [hypothesis], {x: 1, y: 0}, proofs)
+
+
+def test_hypothesis_on_a_whole_sequence_covers_every_entry():
+    hypotheses = [from_zero(le(app(a, t), ONE))]
+    assert refutes(FALSE, hypotheses, {a: Table({(50,): fmpq(1)}, fmpq(0))})
+    assert not refutes(FALSE, hypotheses, {a: Table({(50,): fmpq(2)}, fmpq(0))})
+    assert not refutes(FALSE, hypotheses, {a: Table({(0,): fmpq(1)}, fmpq(2))})
+
+
+def test_hypothesis_that_fails_only_far_out_is_not_met():
+    assert not refutes(FALSE, [from_zero(le(t, num(10**9)))], {})
+    assert not refutes(FALSE, [from_zero(lt(x, b.div(ONE, b.add(t, ONE))))], {x: fmpq(1, 10**9)})
+    assert refutes(FALSE, [from_zero(lt(x, b.div(ONE, b.add(t, ONE))))], {x: 0})
+
+
+def bowl(curvature, kink, slope):
+    shape = Bowl(0, fmpq(curvature), fmpq(kink), (fmpq(0),), (fmpq(slope),), fmpq(0))
+    return Table({}, shape)
+
+
+def graph(domain=LINE):
+    return lam(x, domain, app(f, x))
+
+
+SLOPE = lam(x, LINE, app(b.make("derivative", f, data=0), x))
+
+
+@pytest.mark.parametrize(
+    ("hypothesis", "having", "lacking"),
+    [
+        (b.make("convex", TWO, graph()), bowl(2, 1, 0), bowl(1, 1, 0)),
+        (b.make("convex", ZERO, graph()), bowl(0, 1, 0), bowl(9, -1, 0)),
+        (b.make("convex", ZERO, lam(x, LINE, b.neg(app(f, x)))), bowl(-1, -1, 0), bowl(-1, 1, 0)),
+        (b.make("lipschitz", TWO, graph()), bowl(0, 1, 1), bowl(0, 1, 2)),
+        (b.make("lipschitz", TWO, graph()), bowl(0, 0, 2), bowl(1, 0, 0)),
+        (b.make("lipschitz", TWO, graph(UNIT)), bowl(1, 0, 1), bowl(2, 0, 1)),
+        (b.make("smooth", TWO, SLOPE, graph()), bowl(-2, 0, 0), bowl(-3, 0, 0)),
+        (b.make("smooth", TWO, SLOPE, graph()), bowl(2, 0, 5), bowl(0, 1, 0)),
+        (b.make("subgradient", TWO, ZERO, graph()), bowl(0, 2, 0), bowl(0, 1, 0)),
+        (b.make("minimiser", ONE, graph()), bowl(1, 0, -1), bowl(-1, 0, 1)),
+    ],
+)
+def test_function_model_has_only_its_true_properties(hypothesis, having, lacking):
+    assert refutes(FALSE, [hypothesis], {f: having})
+    assert not refutes(FALSE, [hypothesis], {f: lacking})
+
+
+HALVING = from_zero(eq(shifted(a, 1), b.div(app(a, t), TWO)))
+COUNTING = from_zero(eq(shifted(a, 1), b.add(app(a, t), ONE)))
+
+
+def continued(hypothesis, start, enclosure=ANYTHING):
+    return Table({(0,): fmpq(start)}, fmpq(0), Recurrence(hypothesis, enclosure))
+
+
+def test_recurrence_gives_the_later_entries():
+    model = {a: continued(HALVING, 1)}
+    assert refutes(eq(app(a, num(10)), ZERO), [HALVING], model)
+    assert not refutes(eq(app(a, num(10)), num(fmpq(1, 1024))), [HALVING], model)
+
+
+def test_enclosure_of_a_recurrence_settles_a_hypothesis_on_all_its_entries():
+    hypotheses = [HALVING, from_zero(le(app(a, t), ONE))]
+    assert refutes(FALSE, hypotheses, {a: continued(HALVING, 1, Span(arb(0), arb(1)))})
+    assert not refutes(FALSE, hypotheses, {a: continued(HALVING, 1)})
+
+
+def test_enclosure_that_the_recurrence_leaves_is_not_believed():
+    hypotheses = [COUNTING, from_zero(le(app(a, t), num(100)))]
+    assert not refutes(FALSE, hypotheses, {a: continued(COUNTING, 0, Span(arb(0), arb(100)))})
+
+
+def test_enclosure_is_positive_only_if_each_step_is():
+    positive, signs = Span(arb(0), arb.pos_inf(), True), from_zero(lt(ZERO, app(a, t)))
+    falling = from_zero(eq(shifted(a, 1), b.make("max", b.sub(app(a, t), ONE), ZERO)))
+    assert refutes(FALSE, [HALVING, signs], {a: continued(HALVING, 100, positive)})
+    assert not refutes(FALSE, [falling, signs], {a: continued(falling, 100, positive)})
+
+
+def test_recurrence_that_becomes_undefined_is_no_model():
+    hypothesis = from_zero(eq(shifted(a, 1), b.add(app(a, t), b.div(ONE, b.sub(t, num(100))))))
+    assert not refutes(FALSE, [hypothesis], {a: continued(hypothesis, 0)})
+
+
+@pytest.mark.parametrize(
+    ("steps", "expected"),
+    [
+        ([(a, app(a, t))], True),
+        ([(a, shifted(a, 1))], False),
+        ([(a, shifted(a, 2))], False),
+        ([(a, app(a, b.mul(TWO, t)))], False),
+        ([(a, b.make("sum", lam(n, b.integers(ZERO, b.add(t, ONE)), app(a, n))))], False),
+        ([(a, app(c, t)), (c, shifted(a, 1))], True),
+        ([(a, shifted(c, 1)), (c, shifted(a, 1))], False),
+        ([(a, ZERO), (a, ONE)], False),
+    ],
+)
+def test_recurrences_use_only_earlier_entries(steps, expected):
+    hypotheses = [from_zero(eq(shifted(symbol, 1), step)) for symbol, step in steps]
+    assert are_well_founded(hypotheses) is expected
+
+
+CIRCULAR = from_zero(eq(shifted(a, 1), b.add(shifted(a, 1), ONE)))
+
+
+@pytest.mark.parametrize(
+    ("hypotheses", "model"),
+    [
+        ([COUNTING], {a: continued(HALVING, 1)}),
+        ([HALVING], {c: continued(HALVING, 1)}),
+        ([CIRCULAR], {a: continued(CIRCULAR, 1)}),
+        ([P], {a: continued(P, 1)}),
+    ],
+    ids=["not a hypothesis", "of another sequence", "circular", "not a recurrence"],
+)
+def test_sequence_is_continued_only_by_its_own_recurrence(hypotheses, model):
+    with pytest.raises(Rejected, match="recurrence"):
+        refutes(FALSE, hypotheses, model)
+
+
+def random_term(random, depth):
+    if not depth or random.random() < 0.15:
+        return random.choice([x, y, x, y, ZERO, ONE, TWO, HALF, num(-3)])
+    p, q = (random_term(random, depth - 1) for _ in range(2))
+    op = random.choice(["add", "add", "mul", "div", "max", "min", "pow", "pow", "unary", "unary"])
+    if op == "pow":
+        return b.power(p, num(fmpq(random.choice([-2, -1, 0, 1, 2, 3]), random.choice([1, 1, 2]))))
+    if op == "unary":
+        return b.make(random.choice(["neg", "abs", "exp", "log", "floor"]), p)
+    return b.make(op, p, q)
+
+
+def value_of(term, model):
+    """An enclosure of the term's value, or None if it has none or that is not settled."""
+    try:
+        with ctx.workprec(128):
+            return N.span(Evaluator(model).value(term))
+    except (Undefined, Unsure):
+        return None
+
+
+def overlap(p, q):
+    return p.low <= q.high and q.low <= p.high
+
+
+def test_normal_form_keeps_the_value_where_its_conditions_hold():
+    random, compared = Random(0), 0
+    for _ in range(600):
+        term = random_term(random, 3)
+        model = {name: fmpq(random.randint(-4, 6), 2) for name in (x, y)}
+        poly, conditions = normalised(term)
+        before = value_of(term, model)
+        if before and all(decide(condition, model, DIGITS) is True for condition in conditions):
+            after = value_of(poly.term(), model)
+            assert after is not None and overlap(before, after), (term, model)
+            compared += 1
+    assert compared >= 300
+
+
+def test_enclosure_over_an_interval_holds_the_value_at_each_point():
+    random, compared = Random(1), 0
+    for _ in range(1000):
+        term, other = random_term(random, 3), fmpq(random.randint(-4, 6), 2)
+        low = random.randint(-2, 2)
+        high = random.choice([arb(low + 2), arb.pos_inf()])
+        whole = value_of(term, {x: Span(arb(low), high), y: other})
+        for step in range(5) if whole else ():
+            point = value_of(term, {x: low + fmpq(step, 2), y: other})
+            assert point is not None and overlap(whole, point), (term, low, step, other)
+            assert point.high > 0 or not whole.is_positive, (term, low, step, other)
+            compared += 1
+    assert compared >= 2000
+
+
+FALSE_STEPS = [
+    r"Let $x \ge 1$. Then $1/(\sqrt{x-1}+\sqrt{x-2})^2 \ge 0$.",
+    r"Let $x \in \mathbb{R}$. Let $y = 0$. Then $y \in \{0, \log x\}$.",
+    r"Let $x \in \mathbb{R}$. Then $x/x = 1$.",
+    r"Let $x \in \mathbb{R}$. Then $0 \cdot \log x = 0$.",
+    r"Let $x \in \mathbb{R}$. Then $\sqrt{x^2} = x$.",
+    r"Let $n \in \mathbb{Z}$. Then $\sum_{k=1}^n 1 = n$.",
+    r"Let $f : [0, 1] \to \mathbb{R}$ be convex. Then $f(2) = f(2)$.",
+    r"Define $g(x) = (x^2 - 1)^2$ for all $x \in \mathbb{R}$. Then $g$ is convex.",
+    r"Then $-1/3 \approx -0.34$.",
+    r"Then $1/3 \approx 0.330$.",
+]
+TRUE_STEPS = [
+    r"Let $x \ge 2$. Then $1/(\sqrt{x-1}+\sqrt{x-2})^2 > 0$.",
+    r"Let $x > 0$. Let $y = 0$. Then $y \in \{0, \log x\}$.",
+    r"Let $x, y \in \mathbb{R}$. Assume $y \in \{0, \log x\}$. Then $x > 0$.",
+    r"Let $x \in \mathbb{R}^d$. Then $\|x\|/d \le \|x\|$.",
+    r"Then $\log 6 = \log 2 + \log 3$.",
+    r"Then $-2/3 \approx -0.66$.",
+    r"Then $-2/3 \approx -0.67$.",
+]
+FAMILY = r"Let $f_t : [0, t] \to \mathbb{R}$ be convex for all $t \ge 1$. "
+DEFINED_FAMILY = r"Define $f_t(x) = x^2$ for all $t \ge 1$ and $x \in [0, t]$. "
+
+
+@pytest.fixture
+def statuses(tmp_path):
+    def check(text):
+        path = tmp_path / "notes.md"
+        path.write_text(text, encoding="utf-8")
+        return [step.status for file in symverify.check(path).files for step in file.steps]
+
+    return check
+
+
+@pytest.mark.parametrize("text", FALSE_STEPS)
+def test_false_step_is_refuted(text, statuses):
+    assert statuses(text) == [Status.REFUTED]
+
+
+@pytest.mark.parametrize("text", TRUE_STEPS)
+def test_true_step_is_proved(text, statuses):
+    assert statuses(text) == [Status.PROVED]
+
+
+@pytest.mark.parametrize(
+    ("text", "wrong"),
+    [
+        (FAMILY + "Then $f_1(2) = f_1(2)$.", Status.PROVED),
+        (FAMILY + "Then $f_2(2) = f_2(2)$.", Status.REFUTED),
+        (DEFINED_FAMILY + "Then $f_1(2) = 4$.", Status.PROVED),
+        (DEFINED_FAMILY + "Then $f_2(2) = 4$.", Status.REFUTED),
+        (r"Let $x \in \mathbb{R}$. Then $x^2 \ge 0$ or $\log x > 0$.", Status.PROVED),
+        (r"Let $x \in \mathbb{R}$. Assume $x \le 2$ or $\log x > 0$. Then $x > 1$.", Status.PROVED),
+    ],
+)
+def test_step_that_may_be_unread_never_gets_the_wrong_verdict(text, wrong, statuses):
+    found = statuses(text)
+    assert found and wrong not in found
