@@ -93,7 +93,8 @@ class Checker:
     def _decide(self, claim: Claim, formula: Term, step: Step) -> None:
         prover, conflict = self.prover, self.prover.contradiction(claim)
         if conflict is not None:
-            step.reason = f"the hypotheses contradict each other ({prover.culprits(conflict)}), so this says nothing"
+            culprits = prover.culprits(conflict)
+            step.reason = f"the hypotheses contradict each other ({culprits}), so this says nothing"
             return
         required = [h.formula for h in claim.hypotheses if h.role != Role.DOUBT]
         search = None
@@ -181,4 +182,5 @@ def _statement(claim: Claim) -> str:
     assert claim.formula is not None
     if claim.sides is None:
         return show(claim.formula)
-    return f"{show(claim.sides[0])} {claim.relation} {show(claim.sides[1])}{quantifiers(claim.formula)}"
+    left, right = show(claim.sides[0]), show(claim.sides[1])
+    return f"{left} {claim.relation} {right}{quantifiers(claim.formula)}"

@@ -191,7 +191,7 @@ class Evaluator:
     def _continued(self, symbol: Term, index: Real) -> Any:
         """An entry that a recurrence gives; None before the first of them."""
         recurrence = self.recurrences[symbol]
-        _, first, shift, step = M.recurrence_parts(recurrence.hypothesis)  # type: ignore[misc]
+        _, first, shift, step = recurrence.parts
         if isinstance(index, Span):
             confirmed(index.low >= first + shift)
             whole = (recurrence.enclosure,) * self.dimension(symbol.sort.inner)
@@ -208,7 +208,7 @@ class Evaluator:
 
     def _is_enclosed(self, recurrence: M.Recurrence) -> bool:
         """By induction: the first entries lie in the enclosure, and so does each step from it."""
-        step = M.recurrence_parts(recurrence.hypothesis)[3]  # type: ignore[index]
+        step = recurrence.parts.step
         for t in self.points(step.args[0]):
             try:
                 values = [N.span(x) for x in coordinates(self.value_at(step, t))]
@@ -459,7 +459,7 @@ def _factorial(x: Real) -> Real:
         raise Undefined("the factorial of a negative number")
     if x > MAX_FACTORIAL:
         raise TooLarge("a factorial has too many digits")
-    return fmpq(fmpz.fac_ui(int(x.p)))
+    return fmpq(fmpz.fac_ui(x.p))
 
 
 _OPERATIONS: dict[str, Any] = {

@@ -7,7 +7,7 @@ Unsure. Sets and functions live in any dimension; a scalar is a vector with one 
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 from flint import fmpq
 
@@ -78,7 +78,7 @@ class Bowl:
     curvature: fmpq
     kink: fmpq
     centre: Vector
-    slope: Vector
+    slope: tuple[fmpq, ...]
     offset: fmpq
 
     def value(self, x: Vector) -> Real:
@@ -121,6 +121,13 @@ class Bowl:
         return confirmed(N.is_zero(length(minus(box.project(pushed), x))))
 
 
+class RecurrenceParts(NamedTuple):
+    sequence: Term
+    first: int
+    shift: int
+    step: Term
+
+
 @dataclass(frozen=True)
 class Recurrence:
     """The hypothesis `x_{t + shift} = step(t)` for all t >= first, as the way to continue x.
@@ -132,9 +139,15 @@ class Recurrence:
     hypothesis: Term
     enclosure: Span
 
+    @property
+    def parts(self) -> RecurrenceParts:
+        parts = recurrence_parts(self.hypothesis)
+        assert parts is not None
+        return parts
+
 
 @memoised
-def recurrence_parts(hypothesis: Term) -> tuple[Term, int, int, Term] | None:
+def recurrence_parts(hypothesis: Term) -> RecurrenceParts | None:
     """The sequence, the first t, the shift and the step, if a formula has that form."""
     if hypothesis.op != "forall" or hypothesis.args[0].args[1].op != "eq":
         return None
@@ -147,7 +160,8 @@ def recurrence_parts(hypothesis: Term) -> tuple[Term, int, int, Term] | None:
     shift = normal(sub(entry.args[1], t)).value if entry.args[1].sort == INTEGER else None
     if shift is None or entry.args[0].sort.indices != 1 or entry.sort == INTEGER:
         return None
-    return entry.args[0], int(domain.args[0].data.p), int(shift.p), lam(t, domain, equation.args[1])
+    step = lam(t, domain, equation.args[1])
+    return RecurrenceParts(entry.args[0], int(domain.args[0].data.p), int(shift.p), step)
 
 
 def are_well_founded(hypotheses: list[Term]) -> bool:
@@ -172,8 +186,9 @@ class Table:
     recurrence: Recurrence | None = None  # from where it starts, it overrules both
 
     def lookup(self, index: Vector) -> Any:
-        if all(isinstance(k, fmpq) for k in index):
-            return self.entries.get(tuple(int(k.p) for k in index), self.otherwise)  # type: ignore[union-attr]
+        exact = tuple(int(k.p) for k in index if isinstance(k, fmpq))
+        if len(exact) == len(index):
+            return self.entries.get(exact, self.otherwise)
         for listed in self.entries:
             if all(_may_be(k, n) for k, n in zip(index, listed, strict=True)):
                 raise Unsure

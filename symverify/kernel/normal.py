@@ -116,7 +116,7 @@ def _normalise(term: Term, needs: Conditions) -> Poly:
         case "factorial" if (value := args[0].value) is not None and value >= 0:
             if value > MAX_FACTORIAL:
                 raise TooLarge("a factorial has too many digits")
-            return P.constant(fmpq(fmpz.fac_ui(int(value.p))))
+            return P.constant(fmpq(fmpz.fac_ui(value.p)))
     return P.of_atom(b.rebuild(term, [_canonical(arg, needs) for arg in term.args]))
 
 

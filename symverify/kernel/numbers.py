@@ -97,8 +97,8 @@ def is_zero(x: Real) -> bool:
 
 def _increasing(function: Callable[[arb], arb], x: Real) -> Span:
     x = span(x)
-    ends = [function(end) if end.is_finite() else end for end in (x.low, x.high)]
-    return Span(*ends)
+    low, high = (function(end) if end.is_finite() else end for end in (x.low, x.high))
+    return Span(low, high)
 
 
 def inverse(x: Real) -> Real:

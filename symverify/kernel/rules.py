@@ -178,7 +178,7 @@ def rename(theorem: Theorem, pairs: Sequence[tuple[Term, Term]]) -> Sequent:
     table = dict(pairs)
     for old, new in table.items():
         if old.sort.kind == "symbol":
-            shapes = [[d.sort for d in s.sort.domains] + [s.sort.element] for s in (old, new)]
+            shapes = [([d.sort for d in s.sort.domains], s.sort.element) for s in (old, new)]
             fits = shapes[0] == shapes[1]
         else:
             fits = old.sort.accepts(new.sort)
@@ -200,7 +200,8 @@ def extend(variable: Term, domain: Term, equation: Theorem) -> Sequent:
 @rule
 def substitute(term: Term, equations: Sequence[Theorem]) -> Sequent:
     """A term equals itself with left sides replaced by right sides."""
-    table = dict(_parts(equation, "eq") for equation in equations)
+    sides = (_parts(equation, "eq") for equation in equations)
+    table = {pair[0]: pair[1] for pair in sides}
     return _pooled(equations), b.eq(term, replace(term, table))
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from typing import TypeVar
 
 from flint import fmpq
 
@@ -13,7 +14,7 @@ from symverify.terms import build as b
 from symverify.terms.binding import replace
 from symverify.terms.core import REAL, Term, memoised, subterms
 
-Row = Mapping[Hashable, Poly]
+Key = TypeVar("Key", bound=Hashable)
 
 
 @memoised
@@ -90,10 +91,6 @@ def contains(term: Term, part: Term) -> bool:
     return part.free <= term.free and part in parts_of(term)
 
 
-def with_value(poly: Poly, old: Term, new: Term) -> Poly:
-    return normal(replace(poly.term(), {old: new}))
-
-
 def factored(poly: Poly) -> tuple[fmpq, P.Factors]:
     """As `Poly.factor`, but seeing that x is the square of sqrt(x), and <g, g> that of ||g||."""
     roots = {
@@ -134,7 +131,9 @@ def ordered(terms: Iterable[Term]) -> list[Term]:
 
 
 def solve(
-    columns: Sequence[Row], target: Row, is_usable: Callable[[Poly], bool] = bool
+    columns: Sequence[Mapping[Key, Poly]],
+    target: Mapping[Key, Poly],
+    is_usable: Callable[[Poly], bool] = bool,
 ) -> list[Poly]:
     """Multipliers with `sum(multiplier * column) = target` in each row where that is possible.
 
@@ -180,7 +179,7 @@ def combination(target: Poly, bases: Sequence[Poly], *, affine: bool = False) ->
     vectors = {atom for atom in (*atoms, *target.atoms()) if not atom.sort.is_scalar}
     carriers = vectors or atoms
     rows: list[dict[Hashable, Poly]] = [
-        {**collect(p, carriers.__contains__)} for p in (*bases, target)
+        dict(collect(p, carriers.__contains__).items()) for p in (*bases, target)
     ]
     if any(name not in {n for row in rows[:-1] for n in row} for name in rows[-1]):
         return None

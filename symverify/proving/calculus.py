@@ -10,7 +10,7 @@ from symverify.kernel.polynomial import Poly
 from symverify.kernel.rules import Theorem
 from symverify.proving import extremes, samples, signs
 from symverify.proving.algebra import contains, linear_in, powers
-from symverify.proving.context import Context, Effort, Stuck, attempt, first
+from symverify.proving.context import Context, Effort, Stuck, attempt, first, subtracted
 from symverify.proving.gather import Pool
 from symverify.proving.simplify import simplify
 from symverify.terms import build as b
@@ -38,7 +38,7 @@ def by_derivative(context: Context, goal: Term) -> Theorem:
         for x in _variables(poly)
         for anchor in _anchors(context, poly, x, points)
     )
-    return context.combine(goal, [(b.ONE, (found,)), *[(b.num(-1), (proof,))] * bool(proof)])  # type: ignore[list-item]
+    return context.combine(goal, [(b.ONE, (found,)), *subtracted(proof)])
 
 
 def _variables(poly: Poly) -> list[Term]:
@@ -68,9 +68,10 @@ def _anchors(context: Context, poly: Poly, x: Term, points: list[samples.Sample]
     options = [b.ZERO, b.ONE, *others, *extremes.notable_points(function), *edges, b.HALF]
     for anchor in dict.fromkeys(options):
         value = attempt(normalised, at(function, anchor))
-        if value is not None and b.FALSE not in value[1] and not contains(anchor, x):
-            if all(_grows(sample, function, anchor, x) for sample in points):
-                yield anchor
+        if value is None or b.FALSE in value[1] or contains(anchor, x):
+            continue
+        if all(_grows(sample, function, anchor, x) for sample in points):
+            yield anchor
 
 
 def _grows(sample: samples.Sample, function: Term, anchor: Term, x: Term) -> bool:

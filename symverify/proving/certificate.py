@@ -149,14 +149,13 @@ class Problem:
         signed = [
             (k, s) for k in alive for s in ((1, -1) if self.columns[k].kind == "eq" else (1,))
         ]
-        matrix = [
+        matrix: list[dict[Hashable, float]] = [
             {row: s * value for row, value in table[k].items()}
             | ({_SCALE: 1.0} if self.columns[k].kind == "lt" else {})
             for k, s in signed
         ]
-        found = solvers.linear_program(
-            matrix, [costs[self.columns[k]] for k, _ in signed], {_SCALE: 1.0}
-        )
+        target: dict[Hashable, float] = {_SCALE: 1.0}
+        found = solvers.linear_program(matrix, [costs[self.columns[k]] for k, _ in signed], target)
         return [
             self.columns[k]
             for (k, _), value in zip(signed, found or (), strict=False)
@@ -195,7 +194,7 @@ class Problem:
             return entry.value is not None or abs(sample.of(entry)) > 1e-11
 
         self.context.search.spend(len(support) ** 2 // 4)
-        found = solve([self.rows[column] for column in others], target, is_usable)  # type: ignore[arg-type, misc]
+        found = solve([self.rows[column] for column in others], target, is_usable)
         multipliers = {pivot: P.ONE} | {c: m for c, m in zip(others, found, strict=True) if m}
         return multipliers, P.total(column.poly * m for column, m in multipliers.items())
 

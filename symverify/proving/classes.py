@@ -1,7 +1,8 @@
-"""Instances of what the theory says about convex, smooth and Lipschitz functions and projections."""
+"""Instances of the theory of projections and of convex, smooth and Lipschitz functions."""
 
 from __future__ import annotations
 
+from functools import partial
 from itertools import combinations, permutations
 
 from symverify.kernel.normal import normal
@@ -36,7 +37,7 @@ def add_facts(pool: Pool, wide: bool) -> None:
     for statement in notions:
         if statement.op == "convex":
             tangents += _gradients(pool, statement.args[1], wide)
-            _mixtures(pool, *statement.args, wide)
+            _mixtures(pool, statement.args[0], statement.args[1], wide)
         elif statement.op == "smooth":
             _smooth(pool, statement, wide)
         elif statement.op == "lipschitz" and wide:
@@ -88,6 +89,10 @@ def _named(
     return theorem and context.label(theorem, text)
 
 
+def _at_point(context: Context, title: str, x: Term) -> str:
+    return f"{title} at {show(context.search.fold(x))}"
+
+
 def _title(modulus: Term) -> str:
     return "strong convexity" if normal(modulus) else "convexity"
 
@@ -129,15 +134,8 @@ def _tangent(pool: Pool, tangent: Term, lipschitz: list[Term]) -> None:
         if tangent.op == "subgradient":
             found = attempt(properties.supporting, context, tangent, y)
             title = "the subgradient inequality" if normal(g) else "optimality"
-            pool.add(
-                [
-                    found
-                    and context.label(
-                        found, lambda t=title: f"{t} at {show(context.search.fold(x))}"
-                    )
-                ],
-                attend=False,
-            )
+            label = partial(_at_point, context, title, x)
+            pool.add([found and context.label(found, label)], attend=False)
     for bound, own in (statement.args for statement in lipschitz):
         if canonical(own) is canonical(f) and normal(g):
             found = attempt(context.use, smoothness.slope_bounded, bound, tangent)
@@ -185,7 +183,9 @@ def _smooth(pool: Pool, statement: Term, wide: bool) -> None:
             continue
         both = attempt(context.use, smoothness.descent, bound, slope, f, x, y)
         pool.add([_named(context, both, "smoothness", f, x)], attend=wide and curved is None)
-        for modulus in dict.fromkeys([curved.statement.args[0], b.ZERO]) if curved else ():
+        if curved is None:
+            continue
+        for modulus in dict.fromkeys([curved.statement.args[0], b.ZERO]):
             found = attempt(
                 context.use, smoothness.cocoercive, modulus, bound, slope, f, x, y, by=[curved]
             )

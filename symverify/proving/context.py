@@ -56,6 +56,11 @@ def first(methods: Iterable[Callable[[], Theorem | None]]) -> Theorem:
     raise Stuck
 
 
+def subtracted(equation: Theorem | None) -> list[Summand]:
+    """The summand that takes an equation away, if there is one."""
+    return [(b.num(-1), (equation,))] if equation else []
+
+
 class Search:
     """What the steps of one document share."""
 
@@ -85,7 +90,7 @@ class Search:
         self.whole_goals: set[Term] = set()  # those that are the step's own, not a method's
         self.abandoned: set[Term] = set()  # signs of multipliers that a long search did not find
         self.lowest = lowest  # the lowest offset at which the goal uses each index
-        self.ranges: list[Any] = []  # to which sums are aligned; see `ranges`
+        self.ranges: list[list[Poly]] = []  # to which sums are aligned; see `ranges`
         self.version = object()  # changes when simplified forms may change
 
     def fold(self, term: Term) -> Term:
@@ -160,7 +165,8 @@ def per_context(
         key = (function, *args)
         if key not in context.cache:
             context.cache[key] = function(context, *args, **kwargs)
-        return context.cache[key]  # type: ignore[no-any-return]
+        result: T = context.cache[key]
+        return result
 
     return cached
 

@@ -36,7 +36,8 @@ def ground_rules(context: Context) -> dict[Term, Theorem]:
         except BaseException:
             del context.cache["rules"]
             raise
-    return context.cache["rules"]  # type: ignore[no-any-return]
+    known: dict[Term, Theorem] = context.cache["rules"]
+    return known
 
 
 @contextmanager

@@ -11,7 +11,7 @@ from symverify.kernel.polynomial import Poly
 from symverify.kernel.rules import Theorem
 from symverify.proving import classes, properties, signs
 from symverify.proving.algebra import canonical, collect, linear_in, powers
-from symverify.proving.context import Context, Effort, Stuck, attempt, first
+from symverify.proving.context import Context, Effort, Stuck, attempt, first, subtracted
 from symverify.proving.gather import Pool
 from symverify.proving.instances import instance
 from symverify.proving.simplify import simplify
@@ -31,9 +31,7 @@ def from_bound(context: Context, goal: Term, effort: Effort) -> Theorem:
         fact = extrema.least_value if goal.op == "lt" else extrema.greatest_lower_bound
         found = context.use(fact, atom.args[0], (-rest / slope).term(), effort=effort)
         found = rules.part(found, 1) if found.statement.op == "and" else found
-        return context.combine(
-            goal, [(b.ONE, (positive, found)), *[(b.num(-1), (proof,))] * bool(proof)]
-        )
+        return context.combine(goal, [(b.ONE, (positive, found)), *subtracted(proof)])
 
     infima = [
         (atom, parts)

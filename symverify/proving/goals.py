@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
+from functools import partial
 
 from symverify.kernel import polynomial as P
 from symverify.kernel import rules
@@ -99,7 +100,7 @@ def _by_factors(context: Context, goal: Term, effort: Effort) -> Theorem:
 
 
 def _is_hopeless(context: Context, goal: Term, poly: Poly) -> bool:
-    """Whether a subgoal about plain scalars fails at a sample that meets all that is said of them."""
+    """Whether a subgoal about plain scalars fails at a sample that meets all facts about them."""
     search = context.search
     if not search.depth and "pool" not in search.active:
         search.whole_goals.add(goal)
@@ -168,13 +169,20 @@ def _inequation(context: Context, goal: Term, effort: Effort) -> Methods:
 
 
 def _disjunction(context: Context, goal: Term, effort: Effort) -> Methods:
+    def from_option(option: Term, level: Effort) -> Theorem:
+        return rules.weaken(goal, context.prove(option, level))
+
     for level in dict.fromkeys((min(effort, Effort.QUICK), effort)):
         for option in goal.args if goal.op == "or" else ():
-            yield lambda o=option, e=level: rules.weaken(goal, context.prove(o, e))  # type: ignore[misc]
+            yield partial(from_option, option, level)
     if effort >= Effort.LINEAR and goal is b.FALSE:
         yield lambda: linear.prove_inequality(context, goal, min(effort, Effort.RICH))
     elif effort >= Effort.LINEAR:
         yield lambda: _by_contradiction(context, goal, effort)
+
+
+def _transported(context: Context, fact: Theorem, goal: Term) -> Theorem:
+    return rules.transport(fact, same(context, fact.statement, goal))
 
 
 def _by_contradiction(context: Context, goal: Term, effort: Effort) -> Theorem:
@@ -192,9 +200,8 @@ def _by_contradiction(context: Context, goal: Term, effort: Effort) -> Theorem:
                     [denial.statement],
                 )
             else:
-                own = opposite is not goal and attempt(
-                    inner.prove, opposite, min(effort, Effort.RICH)
-                )
+                level = min(effort, Effort.RICH)
+                own = None if opposite is goal else attempt(inner.prove, opposite, level)
                 found = rules.clash(denial, own) if own else None
             if found is not None:
                 return rules.contradiction(goal, found)
@@ -214,12 +221,12 @@ def _notion(context: Context, goal: Term, effort: Effort) -> Methods:
     known = about(context, goal, goal.op)
     for fact in known:
         if canonical(fact.statement) is canonical(goal):
-            yield lambda fact=fact: context.convert(fact, goal)  # type: ignore[misc]
+            yield partial(context.convert, fact, goal)
     if effort == Effort.SIGNS:
         return
     for fact in known:
         if simplest(context, fact.statement) is simplest(context, goal):
-            yield lambda fact=fact: rules.transport(fact, same(context, fact.statement, goal))  # type: ignore[misc]
+            yield partial(_transported, context, fact, goal)
     if goal.op in ("has_inf", "has_min"):
         yield lambda: extremes.prove_bounded(context, goal, effort)
     else:

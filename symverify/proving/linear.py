@@ -7,6 +7,7 @@ stage adds facts or columns to those of the one before, so that the simplest pro
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
 from itertools import combinations_with_replacement
 
 from symverify.kernel import polynomial as P
@@ -27,8 +28,8 @@ from symverify.proving import (
 )
 from symverify.proving.algebra import collect, monomial, solve
 from symverify.proving.certificate import Column, Problem, Undecided
-from symverify.proving.context import FAILURES, Context, Effort, Stuck, attempt
-from symverify.proving.gather import Pool
+from symverify.proving.context import FAILURES, Context, Effort, Stuck, attempt, subtracted
+from symverify.proving.gather import Fact, Pool
 from symverify.proving.samples import Style
 from symverify.proving.simplify import simplify
 from symverify.terms import build as b
@@ -151,18 +152,26 @@ def _negated(denial: Term, poly: Poly, proof: Theorem | None) -> Theorem:
     )
 
 
+def _theorem_of(fact: Fact) -> tuple[Theorem, ...]:
+    return (fact.theorem,)
+
+
+def _factors_of(one: Column, other: Column) -> tuple[Theorem, ...]:
+    return *one.factors(), *other.factors()
+
+
 def _columns(pool: Pool, goal: Poly) -> list[Column]:
-    """A column for each fact. A vector equation gives one for its inner product with each vector."""
-    columns = [Column(f.poly, f.kind, lambda f=f: (f.theorem,)) for f in pool.facts if f.is_scalar]  # type: ignore[misc]
+    """A column for each fact. A vector equation gives its inner product with each vector."""
+    columns = [Column(f.poly, f.kind, partial(_theorem_of, f)) for f in pool.facts if f.is_scalar]
     for fact in (f for f in pool.facts if f.is_scalar and f.kind == "eq"):
         for times in _quotients(goal, fact.poly):
-            columns.append(Column(fact.poly * times, "eq", lambda f=fact: (f.theorem,), 1.5, times))  # type: ignore[misc]
+            columns.append(Column(fact.poly * times, "eq", partial(_theorem_of, fact), 1.5, times))
     basis = _basis([goal, *(fact.poly for fact in pool.facts)])
     for fact in pool.facts:
         for vector in basis if not fact.is_scalar else ():
             if vector.term().sort == fact.source.statement.args[0].sort:
                 columns.append(
-                    Column(dot(fact.poly, vector), "eq", lambda f=fact: (f.theorem,), 1.0, vector)
+                    Column(dot(fact.poly, vector), "eq", partial(_theorem_of, fact), 1.0, vector)
                 )
     return columns
 
@@ -237,12 +246,10 @@ def _problem(pool: Pool, basics: list[Column], parameters: set[Term], level: int
     problem.add([_square(context, root) for root in _unique(roots)])
     rows = dict.fromkeys(row for column in problem.columns for row in problem.rows[column])
     for row in rows:
-        if row and (len(row) > 1 or row[0][1] > 1) and len(rows) < 150:
-            if (found := attempt(signs.nonnegative, context, monomial(row))) is not None:
-                found = attempt(signs.nonnegative, context, monomial(row), True) or found
-                problem.add(
-                    [Column(monomial(row), found.statement.op, lambda found=found: (found,), 0.1)]
-                )
+        is_wanted = row and (len(row) > 1 or row[0][1] > 1) and len(rows) < 150
+        if is_wanted and (found := attempt(signs.nonnegative, context, monomial(row))) is not None:
+            found = attempt(signs.nonnegative, context, monomial(row), True) or found
+            problem.add([Column(monomial(row), found.statement.op, partial(tuple, [found]), 0.1)])
     if level == SEMIDEFINITE:
         with context.search.budget(1500):
             suggested = semidefinite.suggest(problem)
@@ -301,9 +308,7 @@ def _products(columns: list[Column], is_state: Callable[[Term], bool]) -> Iterat
     for one, other in combinations_with_replacement(factors[:MAX_FACTORS], 2):
         kinds = {one.kind, other.kind}
         kind = "eq" if "eq" in kinds else "le" if "le" in kinds else "lt"
-        yield Column(
-            one.poly * other.poly, kind, lambda x=one, y=other: (*x.factors(), *y.factors()), 2.0
-        )
+        yield Column(one.poly * other.poly, kind, partial(_factors_of, one, other), 2.0)
     for column in columns:
         for atom in (
             sorted(linked, key=lambda a: a.key)[:8]
@@ -327,6 +332,6 @@ def prove_equation(context: Context, goal: Term) -> Theorem:
         collect(p, lambda atom: atom not in parameters if is_scalar else not atom.sort.is_scalar)
         for p in polys
     ]
-    found = solve(rows[1:], rows[0])  # type: ignore[arg-type]
+    found = solve(rows[1:], rows[0])
     summands = [(m.term(), (fact.theorem,)) for m, fact in zip(found, facts, strict=True) if m]
-    return context.combine(goal, [*summands, *[(b.num(-1), (proof,))] * bool(proof)])  # type: ignore[list-item]
+    return context.combine(goal, [*summands, *subtracted(proof)])

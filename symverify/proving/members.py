@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
+from functools import partial
 from itertools import combinations, permutations
 
 from symverify.kernel import polynomial as P
@@ -18,6 +19,7 @@ from symverify.terms import build as b
 from symverify.terms.binding import at, fresh, lam
 from symverify.terms.core import INTEGER, Term
 from symverify.theory import projection, sets
+from symverify.theory.registry import Axiom
 
 
 def prove_member(context: Context, goal: Term, effort: Effort) -> Theorem:
@@ -28,32 +30,32 @@ def prove_member(context: Context, goal: Term, effort: Effort) -> Theorem:
 def _methods(
     context: Context, goal: Term, point: Term, domain: Term, effort: Effort
 ) -> Iterator[Callable[[], Theorem]]:
+    def by_instance(fact: Theorem) -> Theorem:
+        return context.convert(next(iter(instance(context, fact, point)), fact), goal)
+
+    def by_theory(fact: Axiom, *terms: Term) -> Theorem:
+        return context.convert(context.use(fact, domain, *terms, effort=effort), goal)
+
     known = [fact for fact in about(context, point, "in") if fact.statement.args[1] is domain]
     for fact in known:
         if canonical(fact.statement.args[0]) is point:
-            yield lambda fact=fact: context.convert(fact, goal)  # type: ignore[misc]
+            yield partial(context.convert, fact, goal)
     if point.op == "project" and point.args[1] is domain:
         yield lambda: context.convert(context.use(projection.projection_inside, *point.args), goal)
     for fact in quantified(context, "in"):
         body = fact.statement.args[0].args[1]
         if body.op == "in" and body.args[0].op == "bound" and body.args[1] is domain:
-            yield lambda fact=fact: context.convert(
-                next(iter(instance(context, fact, point)), fact), goal
-            )  # type: ignore[misc]
+            yield partial(by_instance, fact)
     if effort == Effort.SIGNS:
         return
     for weight, points in averages(point):
-        yield lambda w=weight, x=points: context.convert(
-            context.use(sets.average_inside, domain, w, x, effort=effort), goal
-        )  # type: ignore[misc]
+        yield partial(by_theory, sets.average_inside, weight, points)
     atoms = [
         atom for atom in normal(point).atoms() if atom.sort == point.sort and atom is not point
     ]
     others = [canonical(fact.statement.args[0]) for fact in known]
     for pairs in mixtures(point, list(dict.fromkeys([*atoms, *others]))[:6]):
-        yield lambda pairs=pairs: context.convert(
-            context.use(sets.mixture_inside, domain, *pairs, effort=effort), goal
-        )  # type: ignore[misc]
+        yield partial(by_theory, sets.mixture_inside, *pairs)
     proof = simplify(context, goal.args[0]).proof
     if proof is not None:
         yield lambda: _rewritten(context, goal, proof, effort)
@@ -61,7 +63,7 @@ def _methods(
         if simplest(context, fact.statement.args[0]) is point and (
             own := simplify(context, fact.statement).proof
         ):
-            yield lambda fact=fact, own=own: context.convert(fact, goal, own)  # type: ignore[misc]
+            yield partial(context.convert, fact, goal, own)
 
 
 def _rewritten(context: Context, goal: Term, equation: Theorem, effort: Effort) -> Theorem:
@@ -97,7 +99,7 @@ def between(context: Context, point: Term, others: list[Term]) -> Iterator[list[
 
 
 def summand(poly: Poly, domain: Term, index: Term, slack: int = 0) -> tuple[Poly, Poly]:
-    """`body, rest` with `poly = sum(body for index in domain) + rest`, but for `slack` end terms."""
+    """`body, rest` with `poly = sum(body for index in domain) + rest`, up to `slack` end terms."""
 
     def is_ours(atom: Term) -> bool:
         ends = zip(atom.args[0].args[0].args, domain.args, strict=True) if atom.op == "sum" else ()

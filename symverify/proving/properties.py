@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from contextlib import suppress
+from functools import partial
 from itertools import product
 
 from symverify.kernel import polynomial as P
@@ -187,13 +188,13 @@ def _of_term(context: Context, f: Term) -> Theorem:
             yield lambda: _of_sum(context, f, x, body)
         for arg in body.args if body.op == "max" else ():
             if own := attempt(curvature, context, lam(x, domain, arg)):
-                yield lambda m=own.statement.args[0]: context.use(convexity.convex_maximum, m, f)  # type: ignore[misc]
+                yield partial(context.use, convexity.convex_maximum, own.statement.args[0], f)
         if x.sort == REAL:
             yield lambda: context.use(convexity.by_curvature, b.ZERO, f, effort=Effort.RICH)
         for linear in [
             t for t in subterms(body) if t.op == "inner" and x in t.free and not t.loose
         ][:1]:
-            yield lambda z=linear: _of_composition(context, f, x, body, z)  # type: ignore[misc]
+            yield partial(_of_composition, context, f, x, body, linear)
         yield lambda: _of_monotone(context, f, x, body)
         yield by_chords
 

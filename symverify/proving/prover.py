@@ -131,7 +131,7 @@ class Prover:
         return " and ".join(explain.hypotheses_used(self.search, conflict))
 
     def remainder(self, claim: Claim) -> tuple[Term, bool]:
-        """What is left to prove of the last claim tried, and whether it is a matter of definedness."""
+        """What is left to prove of the last claim tried, and whether it is about definedness."""
         assert claim.formula is not None
         goal, statement = self.open_goal or plain(claim.formula), plain(claim.formula)
         with self.search.running(BUDGETS[Effort.QUICK]):
@@ -184,7 +184,8 @@ class Prover:
             if "conflict" not in context.cache:
                 context.cache["conflict"] = None
                 context.cache["conflict"] = _conflict(context)
-            return context.cache["conflict"]  # type: ignore[no-any-return]
+            conflict: Theorem | None = context.cache["conflict"]
+            return conflict
         return None
 
 
@@ -224,7 +225,7 @@ def _conflict(context: Context) -> Theorem | None:
 
 
 def _standing_facts(context: Context) -> Iterator[Theorem | None]:
-    """What readers take as known: a gradient vanishes at a minimiser, iterates stay in their set."""
+    """What readers assume: a gradient vanishes at a minimiser, iterates stay in their set."""
     for fact in context.facts:
         statement = fact.statement
         if statement.op == "minimiser" and (

@@ -8,6 +8,7 @@ terms cannot be added, as for 1/k at 0, that common range shrinks instead.
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
+from functools import partial
 
 from flint import fmpq, fmpq_poly
 
@@ -43,7 +44,7 @@ def rules_for(context: Context, total: Term) -> Iterator[Callable[[], Theorem | 
         _aligned,
     ]
     for method in methods:
-        yield lambda method=method: method(context, total)  # type: ignore[misc]
+        yield partial(method, context, total)
 
 
 def _ends(total: Term) -> Range:
@@ -93,7 +94,7 @@ def _partial_fractions(context: Context, total: Term) -> Theorem | None:
     poles = [
         normal(at(lam(opened(total.args[0])[0], domain, pole.term()), index)) for pole in poles[:2]
     ]
-    slopes = [linear_in(pole, index)[0] for pole in poles]  # type: ignore[index]
+    slopes = [line[0] for pole in poles if (line := linear_in(pole, index))]
     width = poles[1] * slopes[0] - poles[0] * slopes[1]
     summand = at(total.args[0], index)
     halves = [
@@ -110,10 +111,10 @@ def _exchanged(context: Context, total: Term) -> Theorem | None:
     nested = [
         a for a in normal(body).atoms() if a.op == "sum" and index not in a.args[0].args[0].free
     ]
-    if len(nested) != 1 or linear_in(normal(body), nested[0]) is None:
+    if len(nested) != 1 or (line := linear_in(normal(body), nested[0])) is None:
         return None
     j, summand = opened(nested[0].args[0], total, index)
-    weight = linear_in(normal(body), nested[0])[0].term()  # type: ignore[index]
+    weight = line[0].term()
     inside = bind("sum", j, nested[0].args[0].args[0], b.mul(weight, summand))
     law = context.use(sums.exchange_sums, bind("sum", index, total.args[0].args[0], inside))
     other = normal(law.statement.args[1]).atoms()
@@ -142,7 +143,9 @@ def _shifted(context: Context, total: Term, only_backward: bool = False) -> Theo
 
     def weight(entry: Term) -> tuple[bool, bool, bool, int]:
         """Iterates rather than step sizes keep the plain index, as facts about them are summed."""
-        name = head_of(entry).data  # type: ignore[attr-defined]
+        head = head_of(entry)
+        assert isinstance(head, Term)
+        name = head.data
         return not entry.sort.is_scalar, entry not in divisors, len(name[0]) == 1, -name[1]
 
     main = [entry for entry in entries if weight(entry) == max(map(weight, entries))]
@@ -205,7 +208,7 @@ def _common(context: Context, ends: Range) -> Range:
     for known in context.search.ranges:
         gaps = [(mine - theirs).value for mine, theirs in zip(ends, known, strict=True)]
         if all(gap is not None and abs(gap) <= MAX_PEELED for gap in gaps):
-            return known  # type: ignore[no-any-return]
+            return known
     context.search.ranges.append(ends)
     return ends
 
@@ -221,7 +224,7 @@ def _aligned(context: Context, total: Term) -> Theorem | None:
         options.append((1, lambda: _joined(context, _over(total, low, common[1]), high, total)))
     if below < 0:
         options.append((0, lambda: _joined(context, _over(total, common[0], high), low - 1, total)))
-    # Adding terms subtracts them elsewhere, and then a logarithm's argument is no longer plainly positive.
+    # Adding terms subtracts them elsewhere, which hides that a logarithm's argument is positive.
     can_shrink = context.holds(b.le(common[0].term(), (high + 1).term())) and context.holds(
         b.le(low.term(), (common[1] + 1).term())
     )

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 import random
 from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from enum import Enum
 
 from symverify.kernel.normal import normal
@@ -14,7 +14,7 @@ from symverify.proving.algebra import is_constant, is_structured, linear_in, rec
 from symverify.terms.core import INTEGER, Term, memoised
 
 Constraint = tuple[Poly, str]
-_COMPUTED = {
+_COMPUTED: dict[str, Callable[..., float]] = {
     "pow": math.pow,
     "log": math.log,
     "exp": math.exp,
@@ -120,7 +120,7 @@ class Sample:
             elif square := _square_of(atom):
                 self.values[atom] = math.sqrt(self.atom(square))
             elif atom.op in _COMPUTED:
-                self.values[atom] = _COMPUTED[atom.op](*(self.of(normal(a)) for a in atom.args))  # type: ignore[operator]
+                self.values[atom] = _COMPUTED[atom.op](*(self.of(normal(a)) for a in atom.args))
             else:
                 self.values[atom] = self.random.uniform(0.5, 2.0)
         return self.values[atom]
@@ -188,7 +188,8 @@ def draw(
 def _line(term: Term, leaf: Term) -> tuple[Poly, Poly] | None:
     if (_line, leaf) not in term.memo:
         term.memo[_line, leaf] = linear_in(normal(term), leaf)
-    return term.memo[_line, leaf]  # type: ignore[no-any-return]
+    line: tuple[Poly, Poly] | None = term.memo[_line, leaf]
+    return line
 
 
 def _choose(sample: Sample, leaf: Term, constraints: Sequence[Constraint], extreme: bool) -> float:

@@ -15,7 +15,7 @@ from flint import fmpq
 
 from symverify.kernel import polynomial as P
 from symverify.kernel.normal import dot
-from symverify.kernel.polynomial import Poly
+from symverify.kernel.polynomial import Monomial, Poly
 from symverify.proving import solvers, squares
 from symverify.proving.algebra import collect, powers
 from symverify.proving.certificate import Problem
@@ -27,7 +27,7 @@ from symverify.terms.core import REAL, Term
 MAX_BLOCK, MAX_COLUMNS, MAX_UNKNOWNS = 14, 400, 12
 _TOLERANCE = 2e-3
 Basis = list[Term | None]
-Rows = dict[Hashable, Poly]
+Rows = dict[Monomial, Poly]
 
 
 def suggest(problem: Problem) -> list[Poly]:
@@ -41,9 +41,7 @@ def suggest(problem: Problem) -> list[Poly]:
     ):
         raise Stuck
     signed = [c for c in columns if c.kind != "eq"]
-    tables: list[Rows] = [
-        {**problem.rows[c]} for c in (*signed, *(c for c in columns if c.kind == "eq"))
-    ]
+    tables = [problem.rows[c] for c in (*signed, *(c for c in columns if c.kind == "eq"))]
     tables += [
         _root_law(problem, atom)
         for block in blocks
@@ -103,7 +101,7 @@ def _blocks(problem: Problem) -> list[Basis]:
     return [list(basis) for basis in spaces.values()]
 
 
-def _row(u: Term | None, v: Term | None) -> Hashable:
+def _row(u: Term | None, v: Term | None) -> Monomial:
     """The monomial of a block's entry. The square of a root is kept as it is."""
     if u is not None and u is v and u.sort.is_scalar:
         return ((u, 2),)

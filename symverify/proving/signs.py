@@ -8,6 +8,7 @@ goals. Nothing is rewritten here, so `simplify` can rely on this module.
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
+from functools import partial
 from itertools import combinations
 from typing import NamedTuple
 
@@ -112,14 +113,16 @@ def _methods(
             )
         )
         return
+
+    def as_square(root: Term) -> Theorem:
+        return context.combine(goal, [(b.ONE, (_sign(context, P.of_atom(root), True, used),) * 2)])
+
     yield lambda: _directly(context, poly, strict)
     for root in (
         [a for a in _stated(context) if a.op == "norm" and a.free == goal.free] if strict else ()
     ):
         if (P.of_atom(root) ** 2).term() is poly.term():
-            yield lambda root=root: context.combine(
-                goal, [(b.ONE, (_sign(context, P.of_atom(root), True, used),) * 2)]
-            )  # type: ignore[misc]
+            yield partial(as_square, root)
     scale, factors = factored(poly)
     if not scale:
         yield lambda: context.combine(goal, [])
@@ -305,8 +308,12 @@ def _eliminating(
             context, poly, strict, used, parts[1] * P.of_atom(atom), parts.get(0, P.ZERO)
         )
     f, g = P.of_atom(_LOW), P.of_atom(_HIGH)
+
+    def from_bound(slope: Poly, rest: Poly, fact: Theorem) -> Theorem:
+        return expanded((f - rest) / slope, P.ONE, fact, fact)
+
     for slope, rest, fact in usable:
-        yield lambda a=slope, c=rest, fact=fact: expanded((f - c) / a, P.ONE, fact, fact)  # type: ignore[misc]
+        yield partial(from_bound, slope, rest, fact)
     if degree == 2:
         yield lambda: _completed(context, poly, strict, used, atom, parts)
     for (a, c, low), (d, e, high) in combinations(usable, 2):
@@ -317,14 +324,15 @@ def _eliminating(
             and (a.value is None or d.value is None or a.value * d.value < 0)
         ):
             x, one = (e * f - c * g) / size, (a * g - d * f) / size
-            yield lambda x=x, one=one, low=low, high=high: expanded(x, one, low, high)  # type: ignore[misc]
+            yield partial(expanded, x, one, low, high)
 
 
 def _least_value(table: dict[P.Monomial, Poly], one: Poly, degree: int) -> fmpq | None:
     """A positive constant below a polynomial whose Bernstein coefficients are positive numbers."""
     units = collect(one**degree, lambda a: a is _LOW or a is _HIGH)
     ratios = [(table.get(m, P.ZERO) / unit).value for m, unit in units.items()]
-    return min(ratios) if all(r is not None and r > 0 for r in ratios) else None  # type: ignore[type-var]
+    positive = [r for r in ratios if r is not None and r > 0]
+    return min(positive) if len(positive) == len(ratios) else None
 
 
 def _squared(

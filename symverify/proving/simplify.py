@@ -8,6 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from contextlib import nullcontext
+from functools import partial
 from typing import NamedTuple
 
 from flint import fmpq
@@ -79,7 +80,8 @@ def _simplify(context: Context, term: Term) -> Simplified:
             context.cache[key] = Simplified(result, proof)
         except (Stuck, rules.Rejected):
             context.cache[key] = Simplified(poly, None)
-    return context.cache[key]  # type: ignore[no-any-return]
+    simplified: Simplified = context.cache[key]
+    return simplified
 
 
 def _rewritten(context: Context, atom: Term) -> Theorem | None:
@@ -95,7 +97,8 @@ def _rewritten(context: Context, atom: Term) -> Theorem | None:
                 ),
                 None,
             )
-    return context.cache[key]  # type: ignore[no-any-return]
+    equation: Theorem | None = context.cache[key]
+    return equation
 
 
 def _finish(context: Context, atom: Term, rule: Callable[[], Theorem | None]) -> Theorem | None:
@@ -131,7 +134,7 @@ def _rules(context: Context, atom: Term) -> Iterator[Callable[[], Theorem | None
             yield lambda: _norm(context, atom)
         case "max":
             for choice in atom.args:
-                yield lambda c=choice: context.use(extrema.max_is, atom, c, effort=Effort.SIGNS)  # type: ignore[misc]
+                yield partial(context.use, extrema.max_is, atom, choice, effort=Effort.SIGNS)
         case "log":
             yield lambda: _log(context, atom)
         case "pow" if atom.args[1].op == "num":

@@ -4,12 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Hashable, Mapping, Sequence
 from functools import cache
-from typing import Any
+from typing import Any, TypeVar
 
-Sparse = Mapping[Hashable, float]
+Key = TypeVar("Key", bound=Hashable)
+Sparse = Mapping[Key, float]
 
 
-def cancellable(columns: Sequence[Sparse], is_free: Sequence[bool]) -> list[int]:
+def cancellable(columns: Sequence[Sparse[Key]], is_free: Sequence[bool]) -> list[int]:
     """The columns that can take part in a combination that sums to zero, by their signs."""
     alive = list(range(len(columns)))
     while True:
@@ -37,7 +38,7 @@ def cancellable(columns: Sequence[Sparse], is_free: Sequence[bool]) -> list[int]
 def _highs() -> Any:
     import highspy
 
-    solver = highspy.Highs()
+    solver = highspy.Highs()  # type: ignore[no-untyped-call]
     for name, value in (
         ("output_flag", False),
         ("threads", 1),
@@ -49,7 +50,7 @@ def _highs() -> Any:
 
 
 def linear_program(
-    columns: Sequence[Sparse], costs: Sequence[float], target: Sparse
+    columns: Sequence[Sparse[Key]], costs: Sequence[float], target: Sparse[Key]
 ) -> list[float] | None:
     """The cheapest nonnegative multipliers that combine the columns into the target."""
     import highspy
@@ -57,7 +58,7 @@ def linear_program(
     rows = {row: k for k, row in enumerate(dict.fromkeys(r for c in (*columns, target) for r in c))}
     program = highspy.HighsLp()
     program.num_col_, program.num_row_ = len(columns), len(rows)
-    program.col_cost_ = costs
+    program.col_cost_ = list(costs)
     program.col_lower_, program.col_upper_ = (
         [0.0] * len(columns),
         [highspy.kHighsInf] * len(columns),
@@ -76,7 +77,7 @@ def linear_program(
     return list(solver.getSolution().col_value) if is_solved else None
 
 
-def least_squares(columns: Sequence[Sparse], target: Sparse) -> list[float]:
+def least_squares(columns: Sequence[Sparse[Key]], target: Sparse[Key]) -> list[float]:
     import numpy
 
     rows = dict.fromkeys(row for column in (*columns, target) for row in column)
@@ -89,11 +90,11 @@ def least_squares(columns: Sequence[Sparse], target: Sparse) -> list[float]:
 
 
 def semidefinite_program(
-    columns: Sequence[Sparse],
+    columns: Sequence[Sparse[Key]],
     costs: Sequence[float],
     signed: int,
     blocks: Sequence[int],
-    target: Sparse,
+    target: Sparse[Key],
 ) -> list[float] | None:
     """As `linear_program`, with the first `signed` multipliers nonnegative and the last ones the
     upper triangles, column by column, of positive semidefinite blocks of the given sizes."""

@@ -205,9 +205,9 @@ def _weighted(fact: Fact, targets: list[Poly], index: Term) -> Iterator[tuple[Fa
 def _signed_weight(fact: Fact, weight: Poly) -> Poly | None:
     if fact.kind == "eq":
         return weight
-    found = not any(a.op == "inner" for a in weight.atoms()) and attempt(
-        signs.sign_of, fact.context, weight
-    )
+    if any(a.op == "inner" for a in weight.atoms()):
+        return None
+    found = attempt(signs.sign_of, fact.context, weight)
     return weight * found[0] if found else None
 
 
@@ -377,8 +377,10 @@ def add_integral_bounds(pool: Pool) -> None:
     for total in dict.fromkeys(map(canonical, sums_in(*pool.written, *pool.atoms))):
         for atom in (a for a in normal(total).atoms() if a.op == "sum"):
             potential = attempt(_antiderivative, atom.args[0])
+            if potential is None:
+                continue
             low, high = atom.args[0].args[0].args
-            for start, shift in ((low, 0), (low, -1), (b.add(low, b.ONE), -1)) if potential else ():
+            for start, shift in ((low, 0), (low, -1), (b.add(low, b.ONE), -1)):
                 found = attempt(
                     _against_integral,
                     pool.context,

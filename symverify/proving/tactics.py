@@ -179,7 +179,7 @@ def _easy(relation: Term) -> set[Term]:
 
 
 def _edges(context: Context, goal: Term) -> Iterator[Term]:
-    """Relations that split off a degenerate case: a factor that may vanish, or an end of a range."""
+    """Relations that split off a degenerate case: a factor that may vanish, or a range's end."""
     if goal.op not in RELATIONS:
         return
     poly = simplify(context, b.sub(*reversed(goal.args))).poly

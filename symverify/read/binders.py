@@ -53,7 +53,7 @@ def statements(formula: Node) -> list[Statement]:
         chain = chains.pop(0)
         subjects.append(chain.args[0] if chain.kind == "chain" else chain)
         if chain.links or not chains:
-            tail = []
+            tail: list[Node] = []
             while chains and not chains[0].links and any(map(is_dots, chains[:3] + tail[-1:])):
                 tail.append(chains.pop(0))
             result.append(Statement(tuple(subjects), chain, tuple(tail)))

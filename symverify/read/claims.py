@@ -16,7 +16,8 @@ from symverify.terms.core import Term, subterms
 
 CONCLUDING = (
     r"(?:then|hence|thus|therefore|so|consequently|whence|follows|gives?|yields?|implies|=>|shows"
-    r"|proves|means|leads to|(?:simplifies|reduces) to|as a result|by induction|(?:and|to) (?:obtain|get)"
+    r"|proves|means|leads to|(?:simplifies|reduces) to|as a result|by induction"
+    r"|(?:and|to) (?:obtain|get)"
     r"|(?:we|one) (?:(?:also|now|then|thus|therefore|finally|can|may) )?"
     r"(?:have|has|gets?|obtains?|finds?|conclude|deduce|infer|see|know|arrive at)) "
 )

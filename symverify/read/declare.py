@@ -207,7 +207,7 @@ class Declarer:
         self.introduced = []
 
     def relation(self, statement: Statement, sort: Sort | None) -> None:
-        """Any relation. Its undeclared plain names are reals, or of the sort that the prose says."""
+        """Any relation. Its undeclared plain names are reals, or of the sort the prose says."""
         kinds, operands = statement.relations, statement.chain.args
         subjects = [self.name_of(subject) for subject in statement.subjects]
         if kinds == [r"\subseteq"] and all(subjects):
@@ -382,8 +382,8 @@ class Declarer:
         is_formula = len(set(indices)) == len(indices) and all(i.op == "var" for i in indices)
         # "Let x_T = 0" for a declared T is about one entry; "Define D_t = ... t ..." is about all.
         is_formula &= all(
-            self.name_of(i) is not None
-            and (self.is_bound(self.name_of(i)) or names.mentions(names.bare_name(i) or "", value))  # type: ignore[arg-type]
+            (own := self.name_of(i)) is not None
+            and (self.is_bound(own) or names.mentions(names.bare_name(i) or "", value))
             for i in name.indices
         )
         if is_formula and is_new and not is_recursive:
@@ -481,14 +481,20 @@ class Declarer:
             or not body.sort.is_value
         ):
             raise Unread(f"{name.text} has no subscript or argument for the quantifier", self.place)
-        variables, domains, exact = zip(*bound, strict=True)
+        variables, domains, are_exact = zip(*bound, strict=True)
         entry = Defined(
-            name.text, len(name.indices), variables, domains, body, self.frame.condition, all(exact)
+            name.text,
+            len(name.indices),
+            variables,
+            domains,
+            body,
+            self.frame.condition,
+            all(are_exact),
         )
         self.enter(name.key, entry)
         scope = ", ".join(f"{show(x)} in {show(domain)}" for x, domain, _ in bound)
         self._record(calls.apply(entry, variables, guarded=False), body, f" for {scope}")
-        if not all(exact[len(name.indices) :]):
+        if not all(are_exact[len(name.indices) :]):
             self.scope.guessed.add(name.text)
         return True
 

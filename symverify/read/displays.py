@@ -181,7 +181,7 @@ def _split(row: list[Token], source: str) -> list[Segment]:
 
 
 def _remark(tokens: list[Token], source: str) -> list[Segment] | None:
-    """For bracketed matter that ends a row: nothing if it is a reason or a number, or its condition."""
+    """The condition in the brackets that end a row; nothing for a reason or a number."""
     tokens = tokens[:-1] if tokens[-1].text in (",", ".") else tokens
     inside = tokens[1:-1]
     if not inside or tokens[0].text not in ("(", "[") or outermost(tokens) != [len(tokens) - 1]:

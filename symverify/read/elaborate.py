@@ -86,9 +86,14 @@ class Elaborator:
                 operator = operator if node.text == "-" else node.text
                 factors.pop(0)
                 continue
-            if node.kind == "number" and not operator and parts and parts[-1].op == "num":
-                if node.is_bare and len(parts) == 1 and parts[0].sort == INTEGER:
-                    raise Unread("two numbers stand side by side", node.place)
+            follows_number = not operator and len(parts) == 1 and parts[0].op == "num"
+            if (
+                follows_number
+                and node.kind == "number"
+                and node.is_bare
+                and parts[0].sort == INTEGER
+            ):
+                raise Unread("two numbers stand side by side", node.place)
             if (
                 node.kind == "frac"
                 and not operator
@@ -145,7 +150,8 @@ class Elaborator:
     def _scripts(self, value: Term, node: Node) -> tuple[Term, bool]:
         for side in ("sub", "sup"):
             if node.kind == "group" and (script := getattr(node, side)) and script.text == "+":
-                value, node = b.make("max", value, b.ZERO), replace(node, **{side: None})  # type: ignore[arg-type]
+                value = b.make("max", value, b.ZERO)
+                node = replace(node, sub=None) if side == "sub" else replace(node, sup=None)
         if node.sub is not None or node.primes:
             raise Unread("this subscript or prime is not understood", node.place)
         if node.sup is None:

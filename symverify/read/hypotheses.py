@@ -36,7 +36,7 @@ class Outcome:
 
 
 def opening(items: list[Item], scope: Scope) -> list[Item] | None:
-    """The sentence from its opening word on, with any quantifier before that; None if it has none."""
+    """The sentence from its opening word on, with any quantifier before; None if it has none."""
     if (
         len(items) > 2
         and items[0].is_display

@@ -11,7 +11,10 @@ from symverify.document import Place
 
 class Piece(NamedTuple):
     """`kind` is one of: word, inline, display, break, heading, aside, macro, unclosed, include, a
-    kind of block (theorem, proof, ...), or that after "end-". A formula's place is that of its contents."""
+    kind of block (theorem, proof, ...), or that after "end-".
+
+    A formula's place is that of its contents.
+    """
 
     kind: str
     text: str
@@ -103,7 +106,8 @@ def scan(text: str, is_latex: bool, start: int = 0, end: int | None = None) -> I
         elif kind == "aside":
             yield Piece("aside", "", Place(*match.span("said")))
         elif kind == "boundary":
-            block = _block(titles.get(match["named"], match["named"]))
+            named: str = match["named"]
+            block = _block(titles.get(named, named))
             is_end = match["side"] == "end" and block not in ("break", "remark")
             yield Piece("end-" * is_end + block.replace("remark", "break"), match[0], place)
         elif kind == "marker":

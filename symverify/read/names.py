@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from symverify.read.scope import Scope
 from symverify.read.syntax import BIG, Node
+from symverify.terms.core import Term
 
 
 class Name(NamedTuple):
@@ -67,9 +68,7 @@ def _is_new_label(script: Node, scope: Scope) -> bool:
     if not parts or spelling(script) is None or any(part.kind != "name" for part in parts):
         return False
     entries = [scope.names.get(part.text) for part in parts]
-    return not any(
-        getattr(entry, "sort", None) and entry.sort.kind == "integer" for entry in entries
-    )
+    return not any(isinstance(entry, Term) and entry.sort.kind == "integer" for entry in entries)
 
 
 def bare_name(node: Node) -> str | None:
@@ -99,7 +98,7 @@ def bound_by(operator: Node) -> list[str]:
 
 
 Use = tuple[Node, bool | Node]
-"""A name, and whether it stands as an index or a limit; for a^{(k)}, the `a` that this depends on."""
+"""A name, and whether it is an index or a limit; for a^{(k)}, the `a` that this depends on."""
 
 
 def free_names(*nodes: Node) -> Iterator[Use]:

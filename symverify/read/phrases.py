@@ -46,8 +46,8 @@ class Quantifier:
 
 _INTEGERS = {"integer", "round", "iteration", "index", "indice", "step"}
 _NOUN = (
-    r"(?:positive (?=integer)|real |deterministic )?(?:(?:integer|number|real|round|vector|point|index"
-    r"|indice|comparator|iteration|step|time|scalar|outcome)s? )?"
+    r"(?:positive (?=integer)|real |deterministic )?(?:(?:integer|number|real|round|vector|point"
+    r"|index|indice|comparator|iteration|step|time|scalar|outcome)s? )?"
 )
 _QUANTIFIER = rf"(?:(?:for|at|in) (?:all|every|each|any) |for |every |each ){_NOUN}(?=\$)"
 _FURTHER = rf"(?:and |, )(?:(?:for )?(?:all|every|each|any) )?{_NOUN}(?=\$)"
@@ -152,7 +152,10 @@ class Frame:
         if formula is b.TRUE:
             return formula
         for variable in set(self.hidden) & formula.free:
-            cause = f"{variable!r} is quantified here, but a definition in this formula has the earlier {variable!r}"
+            cause = (
+                f"{variable!r} is quantified here, "
+                f"but a definition in this formula has the earlier {variable!r}"
+            )
             raise Unread(cause, place)
         formula = b.implies(self.condition, formula)
         for variable, domain, _ in reversed(self.bound):
@@ -267,7 +270,9 @@ class Predicate:
 
 
 _PROPERTIES = {
-    r"(?:\$ strongly convex|strongly convex with (?:parameter|modulus|constant) \$) ": "strongly convex",
+    r"(?:\$ strongly convex|strongly convex with (?:parameter|modulus|constant) \$) ": (
+        "strongly convex"
+    ),
     r"\$ strongly concave ": "strongly concave",
     r"(?:\$ smooth|(?:with |has )?(?:an? )?\$ lipschitz (?:continuous )?gradients?) ": "smooth",
     r"(?:\$ lipschitz(?: continuous)?|lipschitz (?:continuous )?with constant \$) ": "lipschitz",

@@ -61,8 +61,14 @@ class Scope:
     serials: Iterator[int] = field(default_factory=lambda: count(1))
 
     def child(self) -> Scope:
-        tables = ("names", "extents", "entries", "unlinked", "dimensions")
-        return replace(self, **{table: dict(getattr(self, table)) for table in tables})
+        return replace(
+            self,
+            names=dict(self.names),
+            extents=dict(self.extents),
+            entries=dict(self.entries),
+            unlinked=dict(self.unlinked),
+            dimensions=dict(self.dimensions),
+        )
 
     def adopt(self, child: Scope) -> None:
         vars(self).update(vars(child))

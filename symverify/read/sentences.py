@@ -30,7 +30,7 @@ class Item:
 
     @property
     def signs(self) -> list[Token]:
-        """Its relation signs; for a formula that was not parsed, the first that it seems to have."""
+        """Its relation signs; for a formula that was not parsed, the first it seems to have."""
         if self.statement is not None:
             return [link for link in self.statement.chain.links if link.text in RELATIONS]
         depth = 0

@@ -86,8 +86,8 @@ class Draft(Evaluator):
     def cell(self, symbol: Term, index: M.Vector | None) -> Cell:
         if index is None:
             return symbol, None
-        is_listed = index and all(isinstance(k, fmpq) and abs(k) <= self.length for k in index)
-        return symbol, tuple(int(k.p) for k in index) if is_listed else TAIL  # type: ignore[union-attr]
+        listed = tuple(int(k.p) for k in index if isinstance(k, fmpq) and abs(k) <= self.length)
+        return symbol, listed if index and len(listed) == len(index) else TAIL
 
     def lookup(self, symbol: Term, index: M.Vector | None) -> Any:
         cell = self.cell(symbol, index)
@@ -111,7 +111,7 @@ class Draft(Evaluator):
         )
         return size * self.random.choice([1, 1, -1])
 
-    def vector(self, sort: Sort) -> M.Vector:
+    def vector(self, sort: Sort) -> tuple[fmpq, ...]:
         size = self.dimension(sort)
         if not 1 <= size <= 200:
             raise Unsure
@@ -184,7 +184,7 @@ class Draft(Evaluator):
     def fit_enclosures(self) -> None:
         """Choose, for each recurrence, a set that its steps do not leave."""
         for symbol, recurrence in self.recurrences.items():
-            _, first, shift, _ = M.recurrence_parts(recurrence.hypothesis)  # type: ignore[misc]
+            _, first, shift, _ = recurrence.parts
             self.forget()
             entries = [
                 self.value(b.make("app", symbol, b.num(first + shift + k))) for k in range(8)

@@ -63,21 +63,19 @@ class Refuter:
             t.data for t in parts if t.op == "num" and t.data and t.data.height_bits() < 64
         ]
         self.constants += [1 / c for c in self.constants]
-        self.places = {}
+        self.places: dict[Term, int] = {}
         for function in (
             t.args[-1] for t in parts if t.op in ("convex", "smooth", "lipschitz", "gradient")
         ):
             for call in (t for t in subterms(function) if t.op == "app" and t.args[0].op == "var"):
-                self.places |= {
-                    call.args[0]: k
-                    for k, arg in enumerate(call.args[1:])
-                    if arg.op == "bound" and arg.data == 0 and arg.sort != INTEGER
-                }
+                for k, arg in enumerate(call.args[1:]):
+                    if arg.op == "bound" and arg.data == 0 and arg.sort != INTEGER:
+                        self.places[call.args[0]] = k
         self.recurrences: dict[Term, Recurrence] = {}
         for hypothesis in hypotheses:
             chosen = [*(known.hypothesis for known in self.recurrences.values()), hypothesis]
             if (found := recurrence_parts(hypothesis)) and are_well_founded(chosen):
-                self.recurrences[found[0]] = Recurrence(hypothesis, ANYTHING)
+                self.recurrences[found.sequence] = Recurrence(hypothesis, ANYTHING)
         self.seeds, self.spent, self.proofs_left = count(), 0, 3
         self.is_closed = not self.instance.free
 
@@ -189,6 +187,6 @@ def _simpler(value: Any) -> Iterator[Any]:
         ]
         yield from (option for option in dict.fromkeys(options) if option != value)
     else:
-        options = [fmpq(0), fmpq(1), fmpq(-1), fmpq(2), fmpq(1, 2), fmpq(3)]
-        options += [fmpq((value * scale).round(), scale) for scale in (1, 2, 10, 100)]
-        yield from options[: options.index(value)] if value in options else options
+        numbers = [fmpq(0), fmpq(1), fmpq(-1), fmpq(2), fmpq(1, 2), fmpq(3)]
+        numbers += [fmpq((value * scale).round(), scale) for scale in (1, 2, 10, 100)]
+        yield from numbers[: numbers.index(value)] if value in numbers else numbers

@@ -85,7 +85,7 @@ class Repairer:
         if term.op == "var":
             return term, None
         if term.op == "app" and term.args[0] in draft.recurrences:
-            _, first, shift, _ = M.recurrence_parts(draft.recurrences[term.args[0]].hypothesis)  # type: ignore[misc]
+            _, first, shift, _ = draft.recurrences[term.args[0]].parts
             if draft.value(term.args[1]) >= first + shift:
                 return None
         if (
@@ -121,10 +121,8 @@ class Repairer:
                     coordinates(draft.value(formula.args[1])), or_subgradient=True
                 )
             else:
-                lowest = tuple(
-                    c - s / (bowl.curvature or 1)
-                    for c, s in zip(bowl.centre, bowl.slope, strict=True)
-                )
+                curvature = bowl.curvature or fmpq(1)
+                lowest = M.minus(bowl.centre, tuple(s / curvature for s in bowl.slope))
                 found = draft.project(lowest, formula.args[-1].args[0])
             return found[0] if formula.args[0].sort.is_scalar else found
 
@@ -244,7 +242,7 @@ class Repairer:
             )
 
     def _solved(self, formula: Term, direction: Change) -> Iterator[Change]:
-        """Steps along a direction to where the two sides meet, if they move linearly, and beyond."""
+        """Steps along a direction to where the sides meet, if they move linearly, and beyond."""
         draft = self.draft
 
         def moved(step: fmpq) -> Change:
@@ -311,9 +309,8 @@ def nudged(draft: Draft, cell: Cell) -> Any:
     if isinstance(value, Bowl):
         field = choose(["curvature", "curvature", "kink", "centre", "slope"])
         own = getattr(value, field)
-        return replace(
-            value, **{field: tuple(map(near, own)) if isinstance(own, tuple) else near(own)}
-        )
+        moved: Any = tuple(map(near, own)) if isinstance(own, tuple) else near(own)
+        return replace(value, **{field: moved})
     if isinstance(value, tuple):
         which, factor = draft.random.randrange(len(value) + 1), near(fmpq(1))
         return tuple(

@@ -123,7 +123,7 @@ def _file(file: FileReport) -> dict[str, Any]:
 
 
 def _step(step: Step) -> dict[str, Any]:
-    result = {
+    result: dict[str, Any] = {
         "line": step.line,
         "column": step.column,
         "status": step.status.value,

@@ -117,7 +117,8 @@ def summary(report: Report) -> Text:
     checked = [file for file in report.files if not file.error]
     if not report.steps:
         return Text(
-            "Nothing was checked: no claim was found. A claim is a display with a relation, or follows 'Then'.",
+            "Nothing was checked: no claim was found. "
+            "A claim is a display with a relation, or follows 'Then'.",
             "bold yellow",
         )
     count, warnings = (

@@ -104,7 +104,8 @@ def _value(value: Any, digits: int = 6) -> str:
 def _assignments(variable: Term, value: Any) -> list[tuple[str, str]]:
     name, sort = variable.data[0], variable.sort
     if isinstance(value, Box):
-        power = "" if sort.inner.is_scalar else f"^{show(sort.inner.dimension)}"  # type: ignore[arg-type]
+        dimension = sort.inner.dimension
+        power = "" if dimension is None else f"^{show(dimension)}"
         radius = value.radius and show_number(abs(value.radius))
         return [(name, ("R" if value.radius is None else f"[-{radius}, {radius}]") + power)]
     if not isinstance(value, Table):
@@ -154,6 +155,7 @@ def _formula(bowl: Bowl) -> str:
         if is_line
         else (fmpq(not is_zero(bowl.slope)), f"<{_value(bowl.slope)}, x>")
     )
-    parts = [{1: "", -1: "-"}.get(c, f"{show_number(c)}*") + text for c, text in terms if c]  # type: ignore[call-overload]
+    signs = {fmpq(1): "", fmpq(-1): "-"}
+    parts = [signs.get(c, f"{show_number(c)}*") + text for c, text in terms if c]
     parts += [show_number(bowl.offset)] * (bool(bowl.offset) or not parts)
     return " + ".join(parts).replace("+ -", "- ").replace("- -", "+ ")

@@ -177,7 +177,7 @@ class Converter:
             )
             if len(given) == arity:
                 domains = [b.space(self._argument_sort(arg)) for arg in given]
-            else:  # a function that is only described: of a vector, unless its domain says otherwise
+            else:  # a function only described: of a vector, unless its domain says otherwise
                 domains = [
                     b.space(
                         self._space(S.Vector("x").dimension)
@@ -300,19 +300,19 @@ class Converter:
         if isinstance(e, S.Inf | S.Sup):
             return b.make("inf" if isinstance(e, S.Inf) else "sup", self._lambda(*e.args))
         if isinstance(e, S.Gradient):
-            return self._derivative(*e.args, 1)
+            return self._derivative(e.args[0], e.args[1], 1)
         if isinstance(e, S.Projection):
             point = self.term(e.args[0])
             return b.make("project", point, self.set(e.args[1], point.sort))
-        inside, point = (
+        inside, place = (
             (e.expr, e.point[0]) if isinstance(e, sympy.Subs) and len(e.point) == 1 else (e, None)
         )
         if isinstance(inside, sympy.Derivative) and len(inside.variable_count) == 1:
             ((x, order),) = inside.variable_count
             is_plain = isinstance(inside.expr, AppliedUndef) and inside.expr.args == (x,)
-            if point is None or e.variables == (x,):
+            if place is None or e.variables == (x,):
                 f = Str(inside.expr.name) if is_plain else sympy.Lambda(x, inside.expr)
-                return self._derivative(f, x if point is None else point, int(order))
+                return self._derivative(f, x if place is None else place, int(order))
         return self._arithmetic(e)
 
     def _arithmetic(self, e: Any) -> Term:

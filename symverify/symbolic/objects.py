@@ -168,7 +168,7 @@ class ForAll(_Binds, Boolean):
 
 
 class Approx(Boolean):
-    """`Approx(value, "0.2242")`: the decimal is the value rounded, or cut off, at its last digit."""
+    """`Approx(value, "0.2242")`: the decimal is the value rounded or cut off at its last digit."""
 
     def __new__(cls, value: Any, decimal: Any) -> Any:
         if not isinstance(decimal, str | Str):

@@ -112,7 +112,8 @@ def to_sympy(term: Term, originals: Mapping[Term, Any]) -> Any:
         return sympy.IndexedBase(symbol) if node.sort.indices else symbol
 
     def application(node: Term) -> Any:
-        head, places = node.args[0], []
+        head = node.args[0]
+        places: list[int] = []
         while head.op == "derivative":
             head, places = head.args[0], [*places, head.data]
         symbol, args = convert(head), [convert(arg) for arg in node.args[1:]]

@@ -59,7 +59,8 @@ def at(function: Term, point: Term) -> Term:
 
     if point not in function.memo:
         function.memo[point] = fill(function.args[1], 0)
-    return function.memo[point]  # type: ignore[no-any-return]
+    body: Term = function.memo[point]
+    return body
 
 
 def fresh(sort: Sort, *avoid: Term, name: str = "#") -> Term:

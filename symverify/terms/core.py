@@ -134,7 +134,8 @@ def memoised(function: Callable[[Term], T]) -> Callable[[Term], T]:
     @wraps(function)
     def cached(term: Term) -> T:
         try:
-            return term.memo[function]  # type: ignore[no-any-return]
+            known: T = term.memo[function]
+            return known
         except KeyError:
             pass
         result = term.memo[function] = function(term)

@@ -127,7 +127,8 @@ def _print(term: Term) -> tuple[str, int]:
         case "guard":
             return _print(args[0])
         case "named":
-            return _call(*term.data, args[1:]), ATOM  # type: ignore[call-arg]
+            name, indices = term.data
+            return _call(name, indices, args[1:]), ATOM
         case "app" | "derivative":
             head, order = args[0] if term.op == "app" else term, 0
             while head.op == "derivative":

@@ -198,6 +198,9 @@ def first_order_optimality(g: Term, x: Term, f: Term, y: Term) -> Term:
 def stationary(g: Term, x: Term, f: Term) -> Term:
     domain = domain_of(f)
     require(domain.op in ("space", "interval") and domain.sort.inner != INTEGER)
-    interior = member(x, b.interval(*domain.args, (False, False))) if domain.args else b.TRUE  # type: ignore[call-arg]
+    interior = b.TRUE
+    if domain.args:
+        low, high = domain.args
+        interior = member(x, b.interval(low, high, (False, False)))
     premises = b.make("minimiser", x, f), b.make("gradient", g, x, f), interior
     return given(*premises, then=b.eq(g, b.zero(g.sort)))
