@@ -1,0 +1,39 @@
+import pytest
+
+import symverify
+
+
+@pytest.fixture
+def write(tmp_path, monkeypatch):
+    """Write a document into a fresh working folder, and return its relative path."""
+    monkeypatch.chdir(tmp_path)
+
+    def write(content, name="notes.md"):
+        path = tmp_path / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content if isinstance(content, bytes) else content.encode())
+        return name
+
+    return write
+
+
+@pytest.fixture
+def check(write):
+    """Check a document's text. An internal error fails the test, whatever status it left."""
+
+    def check(content, name="notes.md", **options):
+        report = symverify.check(write(content, name), **options)
+        assert [str(step) for step in report.steps if "internal error" in step.reason] == []
+        return report
+
+    return check
+
+
+@pytest.fixture
+def statuses(check):
+    """The statuses of a document's steps, in order and joined by spaces."""
+
+    def statuses(content, name="notes.md", **options):
+        return " ".join(step.status.value for step in check(content, name, **options).steps)
+
+    return statuses
