@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from dataclasses import replace
 
 from symverify.document import Claim, Hypothesis, Role, Source
-from symverify.kernel.evaluate import MAX_DIGITS
+from symverify.kernel.evaluate import MAX_DIGITS, limit_passed
 from symverify.kernel.meaning import plain
 from symverify.kernel.rules import Theorem
 from symverify.kernel.verdict import Status, judge_proof
@@ -121,6 +121,8 @@ class Checker:
                 if is_condition
                 else "found neither a proof nor a counterexample"
             )
+            if not formula.free and (limit := limit_passed(formula)):
+                step.reason = _excuse(limit)
             if (
                 self.unproved
                 and (proof := prover.prove(claim, Effort.FULL, trusting=True)) is not None

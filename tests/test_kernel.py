@@ -555,6 +555,24 @@ def test_true_step_is_proved(text, statuses):
 @pytest.mark.parametrize(
     ("text", "wrong"),
     [
+        (
+            r"Let $y, z \in \mathbb{R}$. Assume $y \le x^2$ for all $x \in \mathbb{R}$ with $x \ne 0$ and $1/x < 1$. Then $z \ne 0$.",
+            Status.PROVED,
+        ),
+        (
+            r"Let $z \in \mathbb{R}$. Let $y \in \{x \in \mathbb{R} : \log x > 1\}$. Then $z > 0$.",
+            Status.PROVED,
+        ),
+        (
+            r"Let $y, z \in \mathbb{R}$. Assume $y \le \log x$ for all $x \in \mathbb{R}$. Then $z > 0$.",
+            Status.PROVED,
+        ),
+        (
+            r"Let $x, y \in \mathbb{R}$. Assume $x \notin [1, \log y]$. Then $y^{y} + \lfloor y^7 \rfloor y \ge y^2/1000$.",
+            Status.REFUTED,
+        ),
+        (r"Let $x = 5$. Then $2000 \approx 2 x 10^3$.", Status.PROVED),
+        (r"Then $0.33 \approx 0.3333$.", Status.PROVED),
         (FAMILY + "Then $f_1(2) = f_1(2)$.", Status.PROVED),
         (FAMILY + "Then $f_2(2) = f_2(2)$.", Status.REFUTED),
         (DEFINED_FAMILY + "Then $f_1(2) = 4$.", Status.PROVED),

@@ -57,6 +57,12 @@ HYPOTHESES = {
 }
 
 TERMS = {
+    "power of zero": (POSITIVE, r"0^x = 0", r"0^x = 1"),
+    "no integer between the roots": (r"Let $k \in \mathbb{Z}$.", r"k^2 \ge k", r"k^2 > k"),
+    "one weight of many": (N + r"Let $w_j \ge 0$ for $j = 1, \dots, n$. Assume $\sum_{j=1}^n w_j = 1$.", r"w_1 \le 1", r"w_1 < 1"),
+    "constant drift": (N + A + r"Assume $a_{t+1} \ge a_t + 2$ for $t = 1, \dots, n$.", r"a_{n+1} \ge a_1 + 2n", r"a_1 \ge a_2"),
+    "products of neighbours": (N + A, r"\sum_{t=1}^n a_t a_{t+1} \le \sum_{t=1}^{n+1} a_t^2", r"\sum_{t=1}^n a_t a_{t+1} \ge 0"),
+    "chord at the midpoint": (H + r"continuous. Assume $h(s a + (1-s) b) \le s h(a) + (1-s) h(b)$ for all $a, b \in \mathbb{R}$ and $s \in [0, 1]$.", r"2 h(1) \le h(0) + h(2)", r"1 \le 0"),
     "fraction": (POSITIVE, r"\frac{x}{2x} = \tfrac12", r"\dfrac{1}{x} \le 1"),
     "products": (XY, r"x \cdot y + x \times y = 2xy", r"x(y + 1) = xy + 1"),
     "sized brackets": (X, r"\left( x + 1 \right)^2 = \bigl[ x^2 + 2x \bigr] + 1", r"\Big( x + 1 \Big)^2 = x^2 + 1"),
@@ -197,6 +203,10 @@ SCOPES = {
 
 # Each says something false, or something that cannot be checked.
 NEVER_PASSES = {
+    "a second definition": r"Let $x, y > 0$. Define $y = 2x$. Now define $y = x + 1$. Then $x = 1$.",
+    "claim above a rule": "Then $1 = 1$.\n\nHence $1 = 2$.\n---\n",
+    "claim between rules": "---\n\nThen $1 = 2$.\n\n---\n\nThen $1 = 1$.",
+    "the other branch of iffalse": r"\iffalse a \else Then $1 = 2$. \fi Then $1 = 1$.",
     "redeclared real": POSITIVE + "\n\n" + r"Now let $x \in \mathbb{R}$ be arbitrary. Then $|x| = x$.",
     "redeclared integer": N + r"Now let $n \in \mathbb{R}$. Then $n^2 \ge n$.",
     "integer redeclared in words": N + r"Let $n > 0$ be a real number. Then $n^2 \ge n$.",
@@ -227,6 +237,8 @@ NEVER_PASSES = {
 
 # Each is true as its author means it, however little of it is understood.
 NEVER_REFUTED = {
+    "property on part of the domain": r"Define $f(x) = x^3$ for all $x \in \mathbb{R}$. Then $f$ is convex for $x \ge 0$.",
+    "update in a display": XY + r"The update is $$y = x - 1.$$",
     "hypothesis in prose": X + r"Here $x$ is positive. Then $|x| = x$.",
     "property in prose": r"Let $f : \mathbb{R} \to \mathbb{R}$. Since $f$ is convex, we have $2f(1) \le f(0) + f(2)$.",
     "unread hypothesis": X + r"Assume $x \ge \mystery{0}$. Then $|x| = x$.",

@@ -98,6 +98,7 @@ CLAIMS = {
     "Concave": ([Concave(f)], f(0) + f(2) <= 2 * f(1), f(0) + f(2) >= 2 * f(1)),
     "StronglyConvex": ([StronglyConvex(f, 2)], f(0) + f(2) >= 2 * f(1) + 2, f(0) + f(2) >= 2 * f(1) + 3),
     "Differentiable": ([Convex(f), Differentiable(f)], f(v) >= f(u) + Inner(Gradient(f, u), v - u), f(v) >= f(u)),
+    "gradient step": ([Smooth(f, L)], f(u - Gradient(f, u) / L) <= f(u), f(u - 3 * Gradient(f, u) / L) <= f(u)),
     "Smooth": ([Smooth(f, L)], Norm(Gradient(f, u) - Gradient(f, v)) <= L * Norm(u - v), Norm(Gradient(f, u)) <= L * Norm(u)),
     "Lipschitz": ([Lipschitz(f, L)], f(u) - f(v) <= L * Norm(u - v), f(u) - f(v) <= L),
     "Nondecreasing": ([Nondecreasing(f)], f(0) <= f(1), f(0) >= f(1)),

@@ -80,6 +80,7 @@ ARGUMENTS = {
     "power_nonnegative": "real real",
     "power_positive": "real real",
     "root_is": "size degree real",
+    "power_of_zero": "real",
     "power_of_sum": "real real real",
     "power_of_product": "real real real",
     "larger_base": "real real real",

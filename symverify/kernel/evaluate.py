@@ -16,6 +16,7 @@ from flint import arb, ctx, fmpq, fmpz
 
 from symverify.kernel import model as M
 from symverify.kernel import numbers as N
+from symverify.kernel.meaning import defined
 from symverify.kernel.model import Bowl, Box, Model, Table, confirmed, coordinates
 from symverify.kernel.normal import MAX_FACTORIAL, difference
 from symverify.kernel.numbers import Real, Span, Undefined, Unsure
@@ -51,6 +52,16 @@ def decide(formula: Term, model: Model | None, digits: int) -> bool | Undefined 
         except Unsure:
             if not evaluator.wants_precision or evaluator.terms * bits > 20_000_000:
                 break
+    return None
+
+
+def limit_passed(formula: Term) -> TooLarge | None:
+    """What keeps a formula without variables from being evaluated, if that is its size."""
+    try:
+        with suppress(Undefined, Unsure):
+            Evaluator({}).value(formula)
+    except TooLarge as error:
+        return error
     return None
 
 
@@ -308,10 +319,11 @@ class Evaluator:
 
     def _holds(self, formula: Term) -> bool:
         args = formula.args
-        if formula.op in ("or", "not"):
-            # An answer that skips a part could pass off an undefined hypothesis as true.
-            for part in args if formula.op == "or" or args[0].op != "and" else args[0].args:
-                self.value(part)
+        if formula.op in ("or", "not", "implies"):
+            # A false part may have been left early, which could hide that it is undefined.
+            for part in args if formula.op == "or" else args[:1]:
+                if not self.value(part) and _bare(part).op in ("and", "in", "forall"):
+                    confirmed(self.value(defined(part)))
         match formula.op:
             case "le" | "lt" | "eq" if args[0].sort.is_value:
                 return self._compare(formula)

@@ -93,7 +93,9 @@ def defined(term: Term) -> Term:
 def inexact(term: Term) -> Term:
     """The conditions under which the plain term is what the written one means."""
     own = term.args[1] if term.op == "guard" and not term.data else b.TRUE
-    return b.both(_within(term, inexact), plain(own))
+    # A filter that is undefined somewhere leaves those points out; it does not assert a domain.
+    selects = defined(term.args[0]) if term.op in ("implies", "setof") else b.TRUE
+    return b.both(_within(term, inexact), plain(own), selects)
 
 
 def _within(term: Term, condition: Callable[[Term], Term]) -> Term:

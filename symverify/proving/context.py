@@ -86,6 +86,7 @@ class Search:
     def start_step(self, names: list[str], lowest: dict[Term, int]) -> None:
         self.names = names  # for the variables that quantifiers open, by depth
         self.hints: list[Term] = []  # the arguments of the goal's defined functions
+        self.claim = b.TRUE  # the step, without its quantifiers
         self.refusals: list[int] = []  # the depths of the work that `once` would not repeat
         self.whole_goals: set[Term] = set()  # those that are the step's own, not a method's
         self.abandoned: set[Term] = set()  # signs of multipliers that a long search did not find

@@ -10,7 +10,7 @@ from symverify.kernel.normal import normal
 from symverify.kernel.polynomial import Poly
 from symverify.kernel.rules import Theorem
 from symverify.proving import classes, properties, signs
-from symverify.proving.algebra import canonical, collect, linear_in, powers
+from symverify.proving.algebra import canonical, collect, gap, linear_in, powers
 from symverify.proving.context import Context, Effort, Stuck, attempt, first, subtracted
 from symverify.proving.gather import Pool
 from symverify.proving.instances import instance
@@ -33,12 +33,13 @@ def from_bound(context: Context, goal: Term, effort: Effort) -> Theorem:
         found = rules.part(found, 1) if found.statement.op == "and" else found
         return context.combine(goal, [(b.ONE, (positive, found)), *subtracted(proof)])
 
-    infima = [
-        (atom, parts)
-        for atom in poly.atoms()
-        if atom.op == "inf" and (parts := linear_in(poly, atom))
-    ]
+    infima = _infima(poly)
     return first(lambda atom=atom, parts=parts: bounded(atom, *parts) for atom, parts in infima)
+
+
+def _infima(poly: Poly) -> list[tuple[Term, tuple[Poly, Poly]]]:
+    """Each infimum in which the polynomial is linear, with its coefficient and the rest."""
+    return [(a, parts) for a in poly.atoms() if a.op == "inf" and (parts := linear_in(poly, a))]
 
 
 def notable_points(f: Term) -> list[Term]:
@@ -88,7 +89,7 @@ def prove_bounded(context: Context, goal: Term, effort: Effort) -> Theorem:
 
 
 def _lower_bounds(context: Context, f: Term) -> Iterator[Term]:
-    """Guesses: what a fact bounds the function by, its values at notable points, and 0."""
+    """Guesses: a bound from a fact or from the claim, the values at notable points, and 0."""
     x, inner = context.under(f.args[0])
     pool = Pool(inner, [at(f, x)])
     pool.add_stated(0.0)
@@ -107,6 +108,11 @@ def _lower_bounds(context: Context, f: Term) -> Iterator[Term]:
                 if x not in rest.term().free:
                     yield rest.term()
                 break
+    claim = context.search.claim
+    for atom, (slope, others) in _infima(gap(claim)) if claim.op in ("le", "lt", "eq") else ():
+        yield from [(-others / slope).term()] * (
+            atom.args[0] is f and len(_infima(gap(claim))) == 1
+        )
     yield from (canonical(at(f, point)) for point in notable_points(f))
     yield b.ZERO
 

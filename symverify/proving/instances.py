@@ -10,11 +10,11 @@ from symverify.kernel import rules
 from symverify.kernel.normal import normal
 from symverify.kernel.polynomial import Poly
 from symverify.kernel.rules import Theorem
-from symverify.proving.algebra import canonical, linear_in, ordered
+from symverify.proving.algebra import canonical, combination, linear_in, ordered
 from symverify.proving.context import Context, Effort, attempt, per_context
 from symverify.terms import build as b
 from symverify.terms.binding import at, member
-from symverify.terms.core import INTEGER, Term, memoised, subterms
+from symverify.terms.core import INTEGER, REAL, Term, memoised, subterms
 from symverify.theory import convexity, extrema, order, smoothness, vectors
 
 _HEADS = {"app", "log", "exp", "pow", "range", "project", "abs", "norm", "factorial"}
@@ -144,6 +144,9 @@ class Pattern(NamedTuple):
         argument = target.args[self.place]
         if not argument.sort.is_value:
             return None
+        if len(self.scale.terms) > 1:  # the weight of a mixture, as in y + s (x - y)
+            weights = combination(normal(argument) - self.offset, [self.scale])
+            return weights[0].term() if weights else None
         return ((normal(argument) - self.offset) / self.scale).cancelled().term(argument.sort)
 
 
@@ -170,7 +173,8 @@ def patterns(function: Term) -> list[Pattern]:
             )
             if is_own and not arg.loose and arg.sort.is_value:
                 parts = linear_in(normal(arg), variable)
-                if parts is not None and len(parts[0].terms) == 1:
+                is_weight = variable.sort == REAL and term.op == "app"
+                if parts is not None and (len(parts[0].terms) == 1 or is_weight):
                     key = head_of(term), place, arg
                     found[key] = Pattern(head_of(term), place, *parts)
     own = [pattern for pattern in found.values() if isinstance(pattern.head, Term)]

@@ -95,7 +95,9 @@ def _stages(pool: Pool, effort: Effort) -> Iterator[int]:
     pool.add_stated(0.0)
     classes.add_facts(pool, True)
     pool.add_conditional()
+    has_sums = bool(summation.sums_in(*pool.focus.terms))
     if has_sums:
+        summation.add_written(pool, effort)
         summation.add_cauchy_schwarz(pool)
         summation.add_summed(pool, True)
     norms.add_norm_facts(pool, False)

@@ -62,7 +62,7 @@ class Prover:
                     index, offset = split_constant(normal(arg))
                     lowest[index.term()] = min(lowest.get(index.term(), 0), int(offset.p))
         search.start_step(names, lowest)
-        search.may_unroll = True
+        search.may_unroll, search.claim = True, plain(formula)
         uses = [t for t in subterms(formula) if t.op == "named"]
         search.hints = [plain(a) for t in uses for a in t.args[1 + t.data[1] :] if not a.loose]
 
@@ -201,18 +201,14 @@ def _spans_a_step(formula: Term) -> bool:
 
 
 def _conflict(context: Context) -> Theorem | None:
-    """Each fact is compared with the others; a quantified one is, at its first index."""
+    """Each fact is compared with the others; a quantified one is, at its first point or at 0."""
     new = (
         context.facts[len(context.parent.parent.facts) :]
         if context.parent and context.parent.parent
         else []
     )
     for fact in new:
-        domain = fact.statement.args[0].args[0] if fact.statement.op == "forall" else None
-        is_range = domain is not None and domain.op == "range" and domain.args[0].op == "num"
-        for own in (
-            instances.instance(context, fact, domain.args[0]) if domain and is_range else [fact]
-        ):
+        for own in _first_instances(context, fact):
             statement = own.statement
             if (
                 statement.op in ("le", "lt", "not", "eq", "or")
@@ -222,6 +218,18 @@ def _conflict(context: Context) -> Theorem | None:
                 if denial is not None:
                     return rules.clash(own, denial)
     return None
+
+
+def _first_instances(context: Context, fact: Theorem) -> list[Theorem]:
+    if fact.statement.op != "forall":
+        return [fact]
+    domain = fact.statement.args[0].args[0]
+    start = domain.args[0] if domain.op in ("range", "interval") else b.zero(domain.sort.inner)
+    return (
+        list(instances.instance(context, fact, start))
+        if not start.free and start is not b.UNBOUNDED
+        else []
+    )
 
 
 def _standing_facts(context: Context) -> Iterator[Theorem | None]:

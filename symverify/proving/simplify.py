@@ -256,6 +256,8 @@ def _log(context: Context, atom: Term) -> Theorem | None:
 
 
 def _power_as_exp(context: Context, base: Term, exponent: Term) -> Theorem | None:
+    if base is b.ZERO:
+        return context.use(powers.power_of_zero, exponent, effort=Effort.SIGNS)
     if exponent.sort == INTEGER and base.op != "exp":
         return None
     return context.use(logarithm.power_as_exp, base, exponent, effort=Effort.SIGNS)

@@ -121,7 +121,11 @@ def add_summed(pool: Pool, wide: bool) -> None:
             local.atoms |= {
                 atom: None for atom in pool.goals[0].atoms() if atom.op in ("log", "exp")
             }
+            local.atoms |= {
+                t: None for t in subterms(pool.written[0]) if t.op == "log" and not t.loose
+            }
             norms.add_tangents(local, Effort.QUICK)
+            local.add(_young(local, index), attend=False)
             local.add(_distances(pool.context, domain, local))
         local.add(_squares(local), attend=False)
         local.add_signs()
@@ -230,6 +234,16 @@ def _squares(pool: Pool) -> Iterator[Theorem | None]:
                 )
 
 
+def _young(pool: Pool, index: Term) -> Iterator[Theorem]:
+    """For a summed product of two entries, the squares of their sum and their difference."""
+    for factors in pool.goals[0].terms if pool.goals else ():
+        moving = [atom for atom, k in factors for _ in range(k) if index in atom.free]
+        pair = moving[0].args if len(moving) == 1 and moving[0].op == "inner" else moving
+        if len(set(pair)) == len(pair) == 2 and all(x.op == "app" for x in pair):
+            for combined in (b.sub(*pair), b.add(*pair)):
+                yield pool.context.use(order.square_nonnegative, combined)
+
+
 def _distances(context: Context, domain: Term, local: Pool) -> Iterator[Theorem | None]:
     """What an update x_{k+1} = y, or its projection, says about distances to fixed points."""
     index, free = context.under(domain)
@@ -323,19 +337,18 @@ def add_monotone(pool: Pool, ends: Sequence[Term] = ()) -> None:
 
 @memoised
 def _potential(function: Term) -> Term | None:
-    """F, if the body says F(k + 1) <= F(k)."""
+    """F, if the body says F(k + 1) <= F(k). A constant drift is part of F."""
     index, body = opened(function)
     if index.sort != INTEGER or body.op not in ("le", "lt"):
         return None
     options = [body.args[1], b.neg(body.args[0])]
-    options += [
-        monomial(m).term() if c > 0 else b.neg(monomial(m).term())
-        for m, c in gap(body).terms.items()
-    ][:2]
+    options += [Poly({m: c}).term() for m, c in gap(body).terms.items()][:3]
     for option in options:
         potential = lam(index, b.space(INTEGER), option)
-        if not gap(body) - normal(b.sub(option, at(potential, b.add(index, b.ONE)))):
-            return potential
+        drift = gap(body) - normal(b.sub(option, at(potential, b.add(index, b.ONE))))
+        if index not in drift.term().free:
+            steady = b.sub(option, b.mul(drift.term(), index))
+            return lam(index, b.space(INTEGER), steady) if drift else potential
     return None
 
 

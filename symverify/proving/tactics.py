@@ -10,7 +10,7 @@ from symverify.kernel.normal import normal
 from symverify.kernel.polynomial import Poly, known_power
 from symverify.kernel.rules import Theorem
 from symverify.proving import calculus, signs, summation
-from symverify.proving.algebra import gap, is_structured, linear_in, ordered, parts_of
+from symverify.proving.algebra import factored, gap, is_structured, linear_in, ordered, parts_of
 from symverify.proving.context import Context, Effort, Stuck, attempt, first
 from symverify.proving.gather import RELATIONS
 from symverify.proving.instances import about
@@ -187,6 +187,12 @@ def _edges(context: Context, goal: Term) -> Iterator[Term]:
         positive = b.lt(b.ZERO, atom)
         if context.holds(b.le(b.ZERO, atom)) and not context.holds(positive):
             yield b.eq(atom, b.ZERO)
+    for piece, _ in factored(poly)[1]:  # between two integer roots there may be no integer
+        if piece.term().sort == INTEGER and len(piece.atoms()) == 1 and len(poly.terms) > 1:
+            yield b.le(piece.term(), b.ZERO)
+    for known in (fact.statement for fact in context.facts):
+        if known.op == "le" and all(x.op == "var" and x in goal.free for x in known.args):
+            yield b.eq(*known.args)
 
 
 def _by_exponentiating(context: Context, goal: Term) -> Theorem:

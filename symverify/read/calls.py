@@ -48,6 +48,8 @@ def lookup(reader: Elaborator, name: names.Name) -> Callee:
         return EULER
     if name.key in ("E", "E_", "P", "Var", "Ebm"):
         raise Unread(f"{name.text} is not declared, and {RANDOMNESS}", place)
+    if name.key == "pi":
+        raise Unread("the constant pi is not supported; if this is a name, use 'Let'", place)
     kind = "sequence " if name.indices else ""
     raise Unread(f"the {kind}name {name.text} is not declared: introduce it with 'Let'", place)
 

@@ -25,6 +25,9 @@ _SUGGESTING = (
     r"(?:note|observe|notice|recall|clearly|finally|next|moreover|furthermore|also|since|because"
     r"|by|satisf(?:y|ies)|holds?|particular|similarly|likewise|indeed|equivalently|that is) "
 )
+_DEFINING = (
+    r"(?:(?:is|are) (?:defined|given by)|denotes?|(?:update|iteration|rule)s? (?:is|are|reads?)) "
+)
 _MENTION = {"from", "to", "of", "at", "case", "term", "terms", "between", "over", "in", "on"}
 _DENIAL = {
     "not",
@@ -195,10 +198,13 @@ class _Sentence:
             condition.start > position and condition not in own for condition in self.conditions
         ):
             return "the condition later in the sentence may apply to this too"
-        if item.is_display or self._cued(position, CONCLUDING) or self.setting.in_statement:
+        if self._cued(position, CONCLUDING) or self.setting.in_statement:
             return ""
         subject = item.statement and item.statement.subjects[0].only
         is_choice = subject is not None and subject.kind == "name"
+        if item.is_display:
+            is_defining = item.signs[0].text == "=" and self._cued(position, _DEFINING)
+            return "the sentence may state a definition" if is_defining else ""
         is_given = self._cued(position, "(?:since|because|recall) ")
         is_plain = self.setting.in_proof and not is_choice and not is_given
         return "" if is_plain else "the sentence may state a hypothesis"
@@ -388,7 +394,8 @@ class _Sentence:
                     scope, frame, caveat = self._frame(position, end, nodes)
                     said = phrases.asserts(frame.reader, subject, about, prop)
                     self._fill(claim, said, scope, frame, caveat)
-                is_unused = any(x.variable not in said.free for x in frame.bound)
+                bound = [name for q in self.quantifiers for name in q.bound]
+                is_unused = not all(names.mentions(name, *nodes) for name in bound)
                 if is_unused or any(not c.is_leading for c in self._own_conditions(position, end)):
                     claim.tentative = "the condition may be meant as the function's domain"
             except Unread as problem:

@@ -323,7 +323,7 @@ class Declarer:
             names.split(node, self.reader.scope, declaring=bool(name.indices)).key == name.key
             for node, _ in names.free_names(value)
         )
-        is_defined = isinstance(old, Defined) or (old is not None and old.op == "named")
+        is_defined = isinstance(old, Defined) or (old is not None and self._has_value(old))
         # In "Let f(x) = 0" with f and x both declared, x is a point and not a parameter.
         points = [self.name_of(argument) for argument in factors[1].args] if is_call else []
         is_unused = (
@@ -360,6 +360,11 @@ class Declarer:
         if sort == INTEGER and body.sort != INTEGER:
             self.assume(b.make("integer", use))
         return True
+
+    def _has_value(self, name: Term) -> bool:
+        """Whether it is defined, or an equation has given it its value."""
+        stated = (h.formula for h in self.scope.hypotheses if h.role == Role.ASSUMED)
+        return name.op == "named" or any(f.op == "eq" and f.args[0] is name for f in stated)
 
     def _record(self, use: Term, body: Term, scope: str = "") -> None:
         """Note a definition. To name an infimum is to say that it is finite."""

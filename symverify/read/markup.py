@@ -56,7 +56,7 @@ _SHARED = {
 }
 _LABEL = r"(?:[ ~]+[\dA-Z][\d.]*?)?(?:[ ]*\([^)\n]*\))?"
 _MARKDOWN = {
-    "ignored": r"\A---\n.*?\n---\n|^[ ]*+(?P<fence>```+|~~~+)(?!math\b).*?(?:^[ ]*(?P=fence)|\Z)"
+    "ignored": r"\A---\n(?=[\w-]+:).*?\n---\n|^[ ]*+(?P<fence>```+|~~~+)(?!math\b).*?(?:^[ ]*(?P=fence)|\Z)"
     r"|<!--(?!\s*sv:).*?(?:-->|\Z)",
     "aside": r"<!--\s*sv:(?P<said>.*?)(?:-->|\Z)",
     "fenced": r"^[ ]*+```math\n(?P<block>.*?)```",
@@ -65,12 +65,12 @@ _MARKDOWN = {
     rf"(?P<title>(?=[A-Z])(?i:{_TITLES}))"
     rf"(?:{_LABEL}| of [^.:*\n]*)(?:[*_]*[.:](?!\d)[*_]*|[*_]+{_LABEL}[.:]?|[ ]*$)",
     "heading": r"^[ ]{0,3}(?P<hashes>#{1,6})(?:[ \t][^\n]*)?$"
-    r"|(?:\A|(?<=\n\n))\w[^\n]*\n(?P<rule>=+|--+)[ ]*$",
+    r"|(?:\A|(?<=\n\n))\w[^\n$]*\n(?P<rule>=+|--+)[ ]*$",
     "bullet": r"^[ \t]*+(?:[-*+]|\d+\.)[ \t]",
 }
 _LATEX = {
     "ignored": r"\\begin\{(?P<raw>verbatim|lstlisting|minted|comment|tikzpicture)\}.*?"
-    r"\\end\{(?P=raw)\}|\\iffalse\b.*?\\fi\b|\\verb(?P<bar>\W).*?(?P=bar)"
+    r"\\end\{(?P=raw)\}|\\iffalse\b.*?\\(?:else|fi)\b|\\verb(?P<bar>\W).*?(?P=bar)"
     r"|%(?![% ]*sv:)[^\n]*|\\end\{document\}.*",
     "aside": r"%[% ]*sv:(?P<said>[^\n]*)",
     "heading": rf"\\(?P<section>{'|'.join(_SECTIONS)})\*?(?:\[[^\]]*\])?"

@@ -115,6 +115,7 @@ def _written_decimal(node: Node) -> tuple[fmpq, fmpq] | None:
     if scale:
         if (
             len(scale) != 2
+            or scale[0].kind != "operator"
             or scale[0].text not in "*x"
             or scale[1].text != "10"
             or not scale[1].sup
@@ -137,6 +138,6 @@ def _approximation(reader: Elaborator, left: Node, right: Node) -> Relation:
     ]
     if not options:
         raise Unread("\\approx needs a decimal on one side", cover(left, right))
-    exact, (value, unit) = max(options, key=lambda option: option[1][1])
+    exact, (value, unit) = options[0]
     sides = reader.term(left), reader.term(right)
     return Relation(meanings.rounds_to(reader.term(exact), value, unit), "~", sides)

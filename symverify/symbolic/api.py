@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from typing import Any
 
 import sympy
+from sympy.logic.boolalg import BooleanAtom
 
 from symverify.checker import DIGITS, Checker
 from symverify.document import NOWHERE, Claim, Hypothesis, Role
@@ -46,13 +47,9 @@ class Derivation:
 
     def assume(self, *hypotheses: Any) -> None:
         """Add hypotheses for the steps from here on."""
-        with _typed():
-            scratch = Converter()
-            for hypothesis in hypotheses:
-                if not isinstance(hypothesis, sympy.Basic) or isinstance(
-                    hypothesis, sympy.logic.boolalg.BooleanAtom
-                ):
-                    _statement(scratch, hypothesis)
+        for hypothesis in hypotheses:
+            if not isinstance(hypothesis, sympy.Basic) or isinstance(hypothesis, BooleanAtom):
+                _statement(Converter(), hypothesis)  # it raises now, rather than at the next step
         self._pending += hypotheses
 
     def _convert(self, expression: Any) -> Term:

@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from itertools import count
+from numbers import Number
 from typing import Any
 
 import sympy
@@ -58,7 +59,7 @@ class Converter:
         self.originals: dict[Term, Any] = {}
         self.assumptions: list[Term] = []
         self.domains: dict[str, Any] = {}  # of undefined functions, where a property gives one
-        self.signatures: dict[str, tuple[Any, ...]] = {}  # some arguments that each was given
+        self.signatures: dict[str, list[tuple[Any, ...]]] = {}  # the arguments of each call
         self.serials = count(1)
 
     def survey(self, *expressions: Any) -> None:
@@ -66,11 +67,13 @@ class Converter:
         for expression in (e for e in expressions if isinstance(e, sympy.Basic)):
             for node in sympy.preorder_traversal(expression):
                 if isinstance(node, AppliedUndef):
-                    self.signatures.setdefault(node.name, node.args)
+                    self.signatures.setdefault(node.name, []).append(node.args)
                 elif isinstance(node, S.Property | S.Gradient) and isinstance(node.args[0], Str):
                     name = node.args[0].name
                     if isinstance(node, S.Gradient | S.Minimiser | S.Subgradient):
-                        self.signatures.setdefault(name, node.args[1:2])
+                        self.signatures.setdefault(name, []).append(node.args[1:2])
+                    if isinstance(node, S.Nondecreasing | S.Nonincreasing):
+                        self.signatures.setdefault(name, []).append((sympy.S.One,))
                     if isinstance(node, S.Property) and not isinstance(node, S.Minimiser):
                         known = self.domains.setdefault(name, node.args[-1])
                         self.domains[name] = (
@@ -171,44 +174,15 @@ class Converter:
 
     def _callee(self, name: str, arity: int) -> Term:
         if (name, arity) not in self.variables:
-            domain, given = (
-                self.domains.get(name, sympy.S.UniversalSet),
-                self.signatures.get(name, ()),
-            )
-            if len(given) == arity:
-                domains = [b.space(self._argument_sort(arg)) for arg in given]
-            else:  # a function only described: of a vector, unless its domain says otherwise
-                domains = [
-                    b.space(
-                        self._space(S.Vector("x").dimension)
-                        if domain == sympy.S.UniversalSet
-                        else REAL
-                    )
-                ]
+            domain = self.domains.get(name, sympy.S.UniversalSet)
+            uses = [args for args in self.signatures.get(name, ()) if len(args) == arity]
+            points = [_vector_in(*args) for args in zip(*uses, strict=True)]
+            if not uses:  # only described: of a vector, unless its domain says otherwise
+                points = [S.Vector("x") if domain == sympy.S.UniversalSet else None]
+            domains = [b.space(REAL if x is None else self._sort(x)) for x in points]
             domains = [self.set(domain, domains[0].sort.inner)] if arity == 1 else domains
             self._new((name, arity), name, b.symbol_sort(domains, REAL, 0), sympy.Function(name))
         return self.variables[name, arity]
-
-    def _argument_sort(self, argument: Any) -> Sort:
-        scratch = Converter()
-        scratch.signatures, scratch.domains, scratch.serials = (
-            {**self.signatures},
-            self.domains,
-            self.serials,
-        )
-        for node in sympy.preorder_traversal(argument):
-            scratch.signatures |= {node.name: node.args} if isinstance(node, AppliedUndef) else {}
-        sort = scratch.term(argument).sort
-        size = sort.dimension
-        return (
-            REAL
-            if size is None
-            else self._space(
-                scratch.originals.get(
-                    size, sympy.Integer(int(size.data.p)) if size.op == "num" else None
-                )
-            )
-        )
 
     def _function(self, f: Any, on: Any) -> Term:
         if isinstance(f, sympy.Lambda) and len(f.variables) == 1:
@@ -260,6 +234,8 @@ class Converter:
             raise UnsupportedExpression(_COLLAPSED.format(e))
         if isinstance(e, str):
             raise UnsupportedExpression("expected a SymPy expression; a string is never evaluated")
+        if not isinstance(e, sympy.Basic | Number):
+            raise UnsupportedExpression(f"expected a SymPy expression, not {type(e).__name__}")
         e = sympy.sympify(e, strict=True)
         if e.is_Rational:
             return b.num(fmpq(int(e.p), int(e.q)))
@@ -279,7 +255,6 @@ class Converter:
                 - sympy.Dummy(real=True).assumptions0.items()
             ):
                 raise UnsupportedExpression(f"state the assumptions on {e.name} with ForAll")
-            self.signatures.setdefault(e.name, e.args)
             return calls.apply(
                 self._callee(e.name, len(e.args)), [self.term(arg) for arg in e.args]
             )
@@ -381,6 +356,24 @@ class Converter:
             points = [b.zero(f.sort.inner) if x is b.ZERO else x for x in reversed(rest)]
             return b.make(e.name, *points, f)
         return meanings.function_property(e.name, rest[0] if rest else None, f)
+
+
+def _vector_in(*expressions: Any) -> Any:
+    """A vector symbol of the space that one of the expressions lies in; None for scalars."""
+    for e in expressions:
+        if isinstance(e, S.Vector):
+            return e
+        if isinstance(e, sympy.Indexed):
+            parts = [e.base.label]
+        elif isinstance(e, S.Gradient):
+            parts = e.args[1:]
+        else:
+            parts = (
+                e.args if isinstance(e, sympy.Add | sympy.Mul | sympy.Sum | S.Projection) else []
+            )
+        if (found := _vector_in(*parts)) is not None:
+            return found
+    return None
 
 
 def _sign(symbol: Any) -> str | None:

@@ -14,6 +14,11 @@ def power_nonnegative(x: Term, p: Term) -> Term:
 
 
 @fact()
+def power_of_zero(p: Term) -> Term:
+    return given(b.lt(b.ZERO, p), then=b.eq(b.power(b.ZERO, p), b.ZERO))
+
+
+@fact()
 def power_positive(x: Term, p: Term) -> Term:
     return given(b.lt(b.ZERO, x), then=b.lt(b.ZERO, b.power(x, p)))
 
