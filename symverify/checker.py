@@ -13,13 +13,15 @@ from symverify.kernel.evaluate import MAX_DIGITS, limit_passed
 from symverify.kernel.meaning import plain
 from symverify.kernel.rules import Theorem
 from symverify.kernel.verdict import Status, judge_proof
+from symverify.proving.algebra import is_mean
 from symverify.proving.context import Effort
 from symverify.proving.prover import Prover
 from symverify.refuting import refuter
 from symverify.report import decimals, witness
 from symverify.report.model import Step
 from symverify.terms import build as b
-from symverify.terms.core import Term, TooLarge
+from symverify.terms.binding import surely
+from symverify.terms.core import Term, TooLarge, subterms
 from symverify.terms.printing import quantifiers, show
 
 DIGITS = 50
@@ -87,7 +89,9 @@ class Checker:
     def _judge(self, claim: Claim, proof: Theorem) -> Status:
         assert claim.formula is not None
         assumed = [h.formula for h in claim.hypotheses if h.role == Role.ASSUMED]
-        earlier = [other.formula for other in self.unproved.values() if other.formula is not None]
+        earlier = [
+            surely(other.formula) for other in self.unproved.values() if other.formula is not None
+        ]
         return judge_proof(claim.formula, assumed, proof, earlier)
 
     def _decide(self, claim: Claim, formula: Term, step: Step) -> None:
@@ -134,6 +138,7 @@ class Checker:
     def _accept(self, claim: Claim, formula: Term, proof: Theorem, step: Step) -> None:
         step.status = self._judge(claim, proof)
         step.reason, step.remaining = self.prover.reason(proof), ""
+        step.needs_finite_means = any(map(is_mean, subterms(formula, *proof.assumptions)))
         if step.status == Status.CONDITIONAL:
             needed = sorted(self.unproved[a].sign for a in proof.assumptions if a in self.unproved)
             step.depends_on = sorted({self.position(sign)[0] for sign in needed})
@@ -144,7 +149,7 @@ class Checker:
     def _record(self, claim: Claim, formula: Term, proof: Theorem | None) -> None:
         self.prover.record(claim, proof, self.name(claim.sign))
         if proof is None:
-            self.unproved[plain(formula)] = claim
+            self.unproved[plain(surely(formula))] = claim
 
     def _doubt(self, claim: Claim, formula: Term) -> str:
         """Why a counterexample to the claim as read may be none to what the author meant."""

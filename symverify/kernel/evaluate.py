@@ -22,7 +22,7 @@ from symverify.kernel.normal import MAX_FACTORIAL, difference
 from symverify.kernel.numbers import Real, Span, Undefined, Unsure
 from symverify.terms import build as b
 from symverify.terms.binding import at, lam, member, opened, replace
-from symverify.terms.core import INTEGER, Sort, Term, TooLarge, memoised
+from symverify.terms.core import INTEGER, OUTCOME, Sort, Term, TooLarge, memoised
 from symverify.theory.smoothness import smoothness
 
 MAX_DIGITS = 10_000
@@ -136,6 +136,8 @@ class Evaluator:
     def _compute(self, term: Term) -> Any:
         op, args = term.op, term.args
         match op:
+            case "var" if args or term.sort == OUTCOME:
+                raise Unsure  # no model has outcomes
             case "var":
                 return self.lookup(term, None)
             case "zero":
@@ -161,6 +163,8 @@ class Evaluator:
             case "project":
                 point = self.project(coordinates(self.value(args[0])), _bare(args[1]))
                 return point[0] if term.sort.is_scalar else point
+            case "indicator":
+                return fmpq(bool(self.value(args[0])))
         if not term.sort.is_value:
             return self._holds(term)
         values = [self.value(arg) for arg in args]
@@ -191,6 +195,7 @@ class Evaluator:
         head, order = application.args[0], 0
         while head.op == "derivative":
             head, order = head.args[0], order + 1
+        confirmed(not head.args and head.sort.inner.is_value)
         places = zip(head.sort.domains, application.args[1:], strict=True)
         index = tuple(self.value(arg) for domain, arg in places if domain.sort.inner == INTEGER)
         entry = self._continued(head, index[0]) if head in self.recurrences else None
@@ -260,6 +265,7 @@ class Evaluator:
         if domain.op == "finite":
             return [self.value(arg) for arg in domain.args]
         sort = domain.sort.inner
+        confirmed(sort != OUTCOME)
         if domain.op in ("var", "setof") or not sort.is_scalar:
             reach = self._box(domain).radius
             whole = N.ANYTHING if reach is None else Span(-abs(arb(reach)), abs(arb(reach)))

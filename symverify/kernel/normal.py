@@ -1,6 +1,6 @@
 """The normal form: a term as a polynomial over atoms whose own arguments are in normal form.
 
-Inner products are expanded, and sums are split by linearity with constant factors outside.
+Inner products are expanded, and sums and expectations are split, with constant factors outside.
 Cancelling x/x or squaring a root is valid only under conditions, which come with the result.
 Nothing here depends on hypotheses; index shifts, for example, are facts of `theory.sums`.
 """
@@ -13,7 +13,7 @@ from symverify.kernel import polynomial as P
 from symverify.kernel.polynomial import Monomial, Poly
 from symverify.terms import build as b
 from symverify.terms.binding import at, bind, forall, lam, opened
-from symverify.terms.core import SORTED, Term, TooLarge, memoised
+from symverify.terms.core import OUTCOME, SORTED, Term, TooLarge, memoised
 
 Conditions = set[Term]
 MAX_WRITTEN_OUT = 12  # a sum of at most this many terms is written out,
@@ -233,25 +233,37 @@ def _maximum(args: list[Poly]) -> Poly:
 
 def _over_range(term: Term, needs: Conditions) -> Poly:
     function = term.args[0]
-    low, high = (_poly(end, needs) for end in function.args[0].args)
-    length = (high - low + 1).value
-    if length is not None and length <= (MAX_WRITTEN_OUT if term.free else MAX_COMPUTED):
-        indices = [(low + k).term() for k in range(int(length.floor()))]
-        parts = [_poly(at(function, index), needs) for index in indices]
-        return P.total(parts) if term.op == "sum" else P.product(parts)
+    is_countable = False
+    if function.args[0].op == "range":
+        low, high = (_poly(end, needs) for end in function.args[0].args)
+        length = (high - low + 1).value
+        is_countable = length is not None and length <= MAX_COMPUTED
+        if length is not None and length <= (MAX_WRITTEN_OUT if term.free else MAX_COMPUTED):
+            indices = [(low + k).term() for k in range(int(length.floor()))]
+            parts = [_poly(at(function, index), needs) for index in indices]
+            return P.total(parts) if term.op == "sum" else P.product(parts)
     if term.op == "prod":
         return P.of_atom(b.make("prod", _canonical(function, needs)))
     index, body = opened(function)
     domain, inside = _canonical(function.args[0], needs), set[Term]()
     parts = [_summed(index, domain, m) * c for m, c in _poly(body, inside).terms.items()]
+    if is_countable:  # a sum that is left without variables is worked out, as it would be alone
+        parts = [_computed(part, needs) for part in parts]
     needs |= _throughout(index, domain, inside)
     return P.total(parts)
+
+
+def _computed(poly: Poly, needs: Conditions) -> Poly:
+    has_closed_sum = any(atom.op == "sum" and not atom.free for atom in poly.atoms())
+    return _poly(poly.term(), needs) if has_closed_sum else poly
 
 
 def _summed(index: Term, domain: Term, monomial: Monomial) -> Poly:
     """The sum of one monomial, with all that does not depend on the index outside."""
     outside = Poly({tuple(f for f in monomial if index not in f[0].free): fmpq(1)})
     body = Poly({tuple(f for f in monomial if index in f[0].free): fmpq(1)})
+    if index.sort == OUTCOME and body.value is not None:
+        return outside
     # sum w_j <a_j, x> is <sum w_j a_j, x>, so that a weighted mean is a vector like any other.
     halves = [
         (atom, exponent)

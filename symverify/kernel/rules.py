@@ -183,9 +183,8 @@ def rename(theorem: Theorem, pairs: Sequence[tuple[Term, Term]]) -> Sequent:
         else:
             fits = old.sort.accepts(new.sort)
         # A set variable is never empty, so it can stand only for another one.
-        _require(
-            old.op == "var" and fits and (old.sort.is_value or new.op == "var"), "bad instance"
-        )
+        is_variable = old.op == "var" and not old.args
+        _require(is_variable and fits and (old.sort.is_value or new.op == "var"), "bad instance")
     return {replace(a, table) for a in theorem.assumptions}, replace(theorem.statement, table)
 
 

@@ -12,7 +12,7 @@ from symverify.kernel.normal import normal
 from symverify.kernel.polynomial import Monomial, Poly
 from symverify.terms import build as b
 from symverify.terms.binding import replace
-from symverify.terms.core import REAL, Term, memoised, subterms
+from symverify.terms.core import OUTCOME, REAL, Sort, Term, memoised, subterms
 
 Key = TypeVar("Key", bound=Hashable)
 
@@ -73,18 +73,32 @@ def is_constant(term: Term) -> bool:
     )
 
 
+def is_mean(term: Term) -> bool:
+    """Whether a term is an expectation, conditional or not."""
+    return term.op == "sum" and term.args[0].sort.inner == OUTCOME
+
+
+def objects(term: Term) -> set[Term]:
+    """The vectors, sequences, functions and sets in a term, whether they are random or not."""
+    sources = {b.source(v) for v in term.free if v.sort != OUTCOME}
+    return {v for v in sources if not value_sort(v).is_scalar}
+
+
+def value_sort(variable: Term) -> Sort:
+    return variable.sort.inner if variable.sort.kind == "random" else variable.sort
+
+
 @memoised
 def is_structured(term: Term) -> bool:
     """Whether a term has vectors, sequences, functions or sums in it, beyond plain scalars."""
-    return any(not v.sort.is_scalar for v in term.free) or any(
-        t.op in ("sum", "inf") for t in subterms(term)
-    )
+    return bool(objects(term)) or any(t.op in ("sum", "inf", "indicator") for t in subterms(term))
 
 
 @memoised
 def recency(term: Term) -> int:
     """How late a term's newest variable came in. Variables that a proof opens are the latest."""
-    return max((v.data[1] if v.data[1] >= 0 else 10**9 - v.data[1] for v in term.free), default=0)
+    serials = [v.data[1] for v in term.free if v.sort != OUTCOME]
+    return max((k if k >= 0 else 10**9 - k for k in serials), default=0)
 
 
 def contains(term: Term, part: Term) -> bool:

@@ -155,11 +155,10 @@ def _mixtures(pool: Pool, modulus: Term, f: Term, wide: bool) -> None:
             found = attempt(context.use, convexity.chord, modulus, f, *pairs)
             pool.add([_named(context, found, _title(modulus), f)], attend=wide)
         for weight, each in members.averages(_spelled_out(context, point)):
-            found = attempt(
-                context.use, convexity.jensen, modulus, f, weight, each, effort=Effort.LINEAR
-            )
-            title = "Jensen's inequality with the " + _title(modulus)
-            pool.add([_named(context, found, title, f)])
+            for own in dict.fromkeys((b.ZERO, modulus)):
+                law = convexity.jensen, own, f, weight, each
+                found = attempt(context.use, *law, effort=Effort.LINEAR)
+                pool.add([_named(context, found, f"Jensen's inequality with the {_title(own)}", f)])
 
 
 def _spelled_out(context: Context, point: Term) -> Term:

@@ -14,7 +14,7 @@ from symverify.kernel.polynomial import METER, Poly
 from symverify.kernel.rules import Rejected, Summand, Theorem
 from symverify.terms import build as b
 from symverify.terms.binding import member
-from symverify.terms.core import INTEGER, SortError, Term, TooLarge, order
+from symverify.terms.core import INTEGER, OUTCOME, SortError, Term, TooLarge, order
 from symverify.theory.registry import Axiom
 
 T = TypeVar("T")
@@ -54,6 +54,11 @@ def first(methods: Iterable[Callable[[], Theorem | None]]) -> Theorem:
         if (theorem := attempt(method)) is not None:
             return theorem
     raise Stuck
+
+
+def is_sure(statement: Term) -> bool:
+    """Whether a statement is about every outcome."""
+    return statement.op == "forall" and statement.args[0].sort.inner == OUTCOME
 
 
 def subtracted(equation: Theorem | None) -> list[Summand]:
@@ -209,7 +214,10 @@ class Context:
         name = names[self.depth] if self.depth < len(names) else spare[self.depth % len(spare)]
         variable = b.var(name, sort, -1 - self.depth)
         inside = member(variable, domain)
-        child = self.knowing([rules.assume(inside)], [inside])
+        sure = [f for f in self.facts if sort == OUTCOME and is_sure(f.statement)]
+        child = self.knowing(
+            [rules.assume(inside), *(rules.specialise(f, variable) for f in sure)], [inside]
+        )
         child.depth = self.depth + 1
         child.frozen = self.frozen | {variable} if frozen else self.frozen
         return variable, child

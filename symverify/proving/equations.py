@@ -9,15 +9,24 @@ from symverify.kernel.normal import normal
 from symverify.kernel.polynomial import Poly
 from symverify.kernel.rules import Theorem
 from symverify.proving import simplify as rewriting
-from symverify.proving.algebra import canonical, gap, linear_in, operators, recency, split_constant
+from symverify.proving.algebra import (
+    canonical,
+    contains,
+    gap,
+    is_mean,
+    linear_in,
+    operators,
+    recency,
+    split_constant,
+)
 from symverify.proving.context import Context, Stuck, attempt
-from symverify.proving.instances import Focus, generic, instance, quantified
+from symverify.proving.instances import Focus, about, generic, instance, quantified
 from symverify.terms import build as b
 from symverify.terms.binding import at
 from symverify.terms.core import INTEGER, Term, memoised
 
 # Norms and inner products stay: eliminating one would hide it from squares and Cauchy-Schwarz.
-_ELIMINABLE = ("max", "sum", "prod", "app", "var", "project")
+_ELIMINABLE = ("indicator", "max", "sum", "prod", "app", "var", "project")
 MAX_UNROLLED = 60  # steps of a recurrence, down from a numbered entry
 
 
@@ -133,6 +142,22 @@ def unfold(context: Context, atom: Term) -> Theorem | None:
             if parts is not None:
                 return _solved(context, equation, atom, *parts)
     return None
+
+
+def about_means(context: Context, mean: Term) -> list[Theorem]:
+    """The equations, and instances of them, with an expectation of the same random variables."""
+    sources = {v for v in mean.free if v.sort.kind == "random"}
+    return [
+        fact
+        for fact in about(context, mean, "eq")
+        if fact.statement.args[0].free & sources and is_mean(canonical(fact.statement.args[0]))
+    ]
+
+
+def stated_value(context: Context, mean: Term) -> Theorem | None:
+    """`mean = value`, by an instance of a quantified equation with that left side."""
+    found = (f for f in about_means(context, mean) if canonical(f.statement.args[0]) is mean)
+    return next((f for f in found if not contains(canonical(f.statement.args[1]), mean)), None)
 
 
 def _may_unroll(context: Context, entry: Term) -> bool:

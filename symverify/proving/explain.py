@@ -131,7 +131,7 @@ def _monomial(factors: Monomial, c: fmpq) -> Term:
                     *map(_tidy, atom.args),
                     data=atom.data if atom.op == "derivative" else None,
                 )
-                if atom.args
+                if atom.args and atom.op != "var"
                 else atom
             )
         (above if k > 0 else below).append(written if abs(k) == 1 else b.power(written, abs(k)))

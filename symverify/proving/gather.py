@@ -11,14 +11,22 @@ from symverify.kernel.normal import normal
 from symverify.kernel.polynomial import Poly
 from symverify.kernel.rules import Theorem
 from symverify.proving import signs
-from symverify.proving.algebra import canonical, gap, is_structured, linear_in, operators, powers
+from symverify.proving.algebra import (
+    canonical,
+    gap,
+    is_structured,
+    linear_in,
+    objects,
+    operators,
+    powers,
+)
 from symverify.proving.context import Context, Effort, attempt
 from symverify.proving.instances import Focus, instance, instances, quantified
 from symverify.proving.samples import is_heavy
 from symverify.proving.simplify import as_signed, simplify
 from symverify.terms import build as b
 from symverify.terms.binding import opened
-from symverify.terms.core import INTEGER, Term, subterms
+from symverify.terms.core import INTEGER, OUTCOME, Term, subterms
 
 RELATIONS = ("le", "lt", "eq")
 MAX_STATED = 40  # facts taken from the context in one round
@@ -109,7 +117,9 @@ class Pool:
             scored = []
             for age, fact in enumerate(reversed(facts)):
                 free = fact.statement.free
-                main = {v for v in free if not v.sort.is_scalar and v.sort.kind != "set"} or free
+                if any(v.sort == OUTCOME and v not in focus.free for v in free):
+                    continue
+                main = {v for v in objects(fact.statement) if v.sort.kind != "set"} or free
                 shared = len((free if is_plain and self.may_sum else main) & focus.free)
                 is_due = least == 0 or not (is_plain and is_structured(fact.statement))
                 is_due &= absent.isdisjoint(operators(fact.statement))
@@ -125,10 +135,10 @@ class Pool:
         found = instances(context, nearest(quantified(context), MAX_QUANTIFIED), focus, least)
         self.add([*nearest(ground, MAX_STATED), *found])
 
-    def add_solved(self) -> None:
+    def add_solved(self, facts: Sequence[Theorem] = ()) -> None:
         """Instances of facts about every real number: at the arguments of the goal's defined
         functions, at the roots that make an instance the goal, and where it is tightest."""
-        for fact in quantified(self.context, *RELATIONS)[-MAX_QUANTIFIED:]:
+        for fact in facts or quantified(self.context, *RELATIONS)[-MAX_QUANTIFIED:]:
             function = fact.statement.args[0]
             if function.sort.inner == INTEGER or (
                 not function.free & self.focus.free and function.free

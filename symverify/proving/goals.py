@@ -9,7 +9,7 @@ from symverify.kernel import polynomial as P
 from symverify.kernel import rules
 from symverify.kernel.polynomial import Poly, known_power
 from symverify.kernel.rules import Theorem
-from symverify.proving import extremes, linear, members, properties, signs, tactics
+from symverify.proving import extremes, information, linear, members, properties, signs, tactics
 from symverify.proving.algebra import canonical, factored, gap, is_constant, is_structured
 from symverify.proving.context import Context, Effort, Stuck, attempt, first
 from symverify.proving.instances import about
@@ -229,5 +229,7 @@ def _notion(context: Context, goal: Term, effort: Effort) -> Methods:
             yield partial(_transported, context, fact, goal)
     if goal.op in ("has_inf", "has_min"):
         yield lambda: extremes.prove_bounded(context, goal, effort)
+    elif goal.op in ("measurable", "coarser"):
+        yield from information.methods(context, goal, effort)
     else:
         yield from properties.methods(context, goal, effort)

@@ -11,7 +11,7 @@ from symverify.kernel.normal import normal
 from symverify.kernel.polynomial import Poly
 from symverify.kernel.rules import Theorem
 from symverify.proving.algebra import canonical, combination, linear_in, ordered
-from symverify.proving.context import Context, Effort, attempt, per_context
+from symverify.proving.context import Context, Effort, attempt, is_sure, per_context
 from symverify.terms import build as b
 from symverify.terms.binding import at, member
 from symverify.terms.core import INTEGER, REAL, Term, memoised, subterms
@@ -44,6 +44,8 @@ def unpack(context: Context, theorem: Theorem) -> Iterator[Theorem]:
         return  # such as the condition that a positive denominator is not zero
     elif statement.op != "eq" or statement.args[0] is not statement.args[1]:
         yield theorem
+        if is_sure(statement):
+            yield from unpack(context, rules.specialise(theorem, b.ACTUAL))
         for consequence in _consequences(context, theorem):
             yield from unpack(context, consequence)
 
@@ -127,7 +129,7 @@ def head_of(term: Term) -> Hashable:
     head = term.args[0]
     while head.op == "derivative":
         head = head.args[0]
-    return head
+    return b.source(head)
 
 
 class Pattern(NamedTuple):
@@ -299,6 +301,7 @@ def _instances(context: Context, fact: Theorem, focus: Focus, least: float) -> I
 def quantified(context: Context, *ops: str) -> list[Theorem]:
     """The quantified facts whose conclusion has one of these forms."""
     facts = [fact for fact in context.facts if fact.statement.op == "forall"]
+    facts = [fact for fact in facts if not is_sure(fact.statement)]
     return [fact for fact in facts if not ops or conclusion(fact.statement).op in (*ops, "and")]
 
 

@@ -11,6 +11,7 @@ from symverify.proving.algebra import canonical, ordered
 from symverify.proving.context import Context, Effort, attempt
 from symverify.proving.gather import Pool
 from symverify.proving.instances import instances
+from symverify.terms import build as b
 from symverify.terms.binding import replace
 from symverify.terms.core import SORTED, Term, subterms
 
@@ -44,6 +45,7 @@ def _tables(pool: Pool, lemma: Theorem) -> Iterator[Table]:
     context = pool.context
     present = {v for formula in context.assumed for v in formula.free} | pool.focus.free
     own = {v for formula in (lemma.statement, *lemma.assumptions) for v in formula.free} - present
+    own = {v for v in own if not v.args and v is not b.ACTUAL}
     targets = [t for t in subterms(*pool.written, *pool.focus.terms) if not t.loose]
     anchors = [
         t
@@ -111,7 +113,11 @@ def _match(pattern: Term, target: Term, table: Table, own: set[Term]) -> Iterato
     elif (
         pattern.op == target.op
         and len(pattern.args) == len(target.args)
-        and (pattern.data == target.data or SORTED in (pattern.data, target.data))
+        and (
+            pattern.data == target.data
+            or pattern.op == "var"
+            or SORTED in (pattern.data, target.data)
+        )
     ):
         is_commutative = pattern.op in ("add", "mul", "inner", "max") and len(pattern.args) <= 4
         yield from _match_all(list(pattern.args), list(target.args), table, own, is_commutative)

@@ -11,13 +11,13 @@ from symverify.kernel import rules
 from symverify.kernel.normal import normal
 from symverify.kernel.polynomial import Poly
 from symverify.kernel.rules import Theorem
-from symverify.proving.algebra import canonical, combination, linear_in
+from symverify.proving.algebra import canonical, combination, is_mean, linear_in
 from symverify.proving.context import Context, Effort, first
 from symverify.proving.instances import about, instance, quantified
 from symverify.proving.simplify import simplest, simplify
 from symverify.terms import build as b
 from symverify.terms.binding import at, fresh, lam
-from symverify.terms.core import INTEGER, Term
+from symverify.terms.core import Term
 from symverify.theory import projection, sets
 from symverify.theory.registry import Axiom
 
@@ -102,6 +102,8 @@ def summand(poly: Poly, domain: Term, index: Term, slack: int = 0) -> tuple[Poly
     """`body, rest` with `poly = sum(body for index in domain) + rest`, up to `slack` end terms."""
 
     def is_ours(atom: Term) -> bool:
+        if domain.op != "range" or is_mean(atom):
+            return atom.op == "sum" and atom.args[0].args[0] is domain
         ends = zip(atom.args[0].args[0].args, domain.args, strict=True) if atom.op == "sum" else ()
         gaps = [normal(b.sub(mine, theirs)).value for mine, theirs in ends]
         return bool(gaps) and all(gap is not None and abs(gap) <= slack for gap in gaps)
@@ -128,14 +130,18 @@ def summand(poly: Poly, domain: Term, index: Term, slack: int = 0) -> tuple[Poly
 
 def averages(point: Term) -> Iterator[tuple[Term, Term]]:
     """Ways to write a point as a weighted sum: the weights and the points, as lambdas."""
-    poly, index = normal(point), fresh(INTEGER, point)
+    poly = normal(point)
     totals = [
         atom
         for atom in poly.atoms()
         if atom.op == "sum" and atom.sort.is_scalar == point.sort.is_scalar
     ]
     for domain in dict.fromkeys(total.args[0].args[0] for total in totals):
+        index = fresh(domain.sort.inner, point)
         body, rest = summand(poly, domain, index)
+        if domain.op != "range":
+            yield lam(index, domain, b.ONE), lam(index, domain, (body + rest).term(point.sort))
+            continue
         entries = [
             a
             for a in body.atoms()

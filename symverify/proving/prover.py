@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 
 from symverify.document import Claim, Hypothesis, Role
 from symverify.kernel import rules
@@ -11,12 +12,12 @@ from symverify.kernel.normal import normal
 from symverify.kernel.rules import Theorem
 from symverify.proving import equations, explain, goals, instances, properties, tactics
 from symverify.proving.algebra import canonical, ordered, parts_of, split_constant
-from symverify.proving.context import Context, Effort, Search, Stuck, attempt
+from symverify.proving.context import Context, Effort, Search, Stuck, attempt, first, is_sure
 from symverify.proving.simplify import simplify
 from symverify.terms import build as b
-from symverify.terms.binding import at, member, replace
+from symverify.terms.binding import at, lam, member, replace, surely
 from symverify.terms.core import INTEGER, Term, subterms
-from symverify.theory import calculus
+from symverify.theory import calculus, probability
 
 BUDGETS = {Effort.QUICK: 5_000, Effort.LINEAR: 6_000, Effort.RICH: 10_000, Effort.FULL: 30_000}
 MAX_RECENT = 60  # earlier steps that a step may use, beyond theorems
@@ -94,7 +95,8 @@ class Prover:
             for part in (p for h in assumed[known:] for p in b.conjuncts(h.formula)):
                 self.search.sources |= dict.fromkeys(b.conjuncts(plain(part)), part)
             context = context.knowing(theorems, [theorem.statement for theorem in theorems])
-            context = context.knowing(filter(None, _standing_facts(context)))
+            context = context.knowing(map(_surely, filter(None, _standing_facts(context))))
+            context = context.knowing(filter(None, _adapted_sequences(context)))
             self.contexts[assumed[-1]] = context
         return context
 
@@ -120,7 +122,7 @@ class Prover:
     def record(self, claim: Claim, proof: Theorem | None, name: str) -> None:
         """Make a step a fact for later ones; without a proof, only for conditional proofs."""
         assert claim.formula is not None
-        theorem = rules.part(proof, 1) if proof else rules.assume(plain(claim.formula))
+        theorem = rules.part(proof, 1) if proof else rules.assume(plain(surely(claim.formula)))
         self.search.labels[theorem] = lambda: name
         self.steps.append((claim, theorem, proof is not None))
 
@@ -248,19 +250,57 @@ def _standing_facts(context: Context) -> Iterator[Theorem | None]:
             yield attempt(_invariant, context, *statement.args)
 
 
-def _invariant(context: Context, start: Term, domain: Term) -> Theorem:
-    symbol, first = start.args[:2]
-    for update in equations.definers(context, symbol):
-        steps = update.statement.args[0].args[0]
-        if steps.op == "range":
-            last = steps.args[1] if steps.args[1] is b.UNBOUNDED else b.add(steps.args[1], b.ONE)
-            index, inner = context.under(b.integers(first, last))
-            with context.search.budget(3000):
-                found = tactics.by_induction(
-                    inner, member(b.make("app", symbol, index), domain), Effort.QUICK
+def _adapted_sequences(context: Context) -> Iterator[Theorem | None]:
+    """When each random sequence with a recurrence becomes known."""
+    for fact in (f for f in context.facts if f.statement.op == "filtration"):
+        filtration = fact.statement.args[0]
+        symbols = {
+            v for f in context.facts for v in f.statement.free if v.args and v.sort.kind == "symbol"
+        }
+        for symbol in ordered(v for v in symbols if len(v.sort.domains) == 1):
+            for update in equations.definers(context, symbol):
+                yield attempt(
+                    first,
+                    [
+                        partial(_known_at, context, symbol, update, filtration, delay)
+                        for delay in (-1, 0)
+                    ],
                 )
-            return rules.generalise(index, b.integers(first, last), found)
-    raise Stuck
+
+
+def _known_at(
+    context: Context, symbol: Term, update: Theorem, filtration: Term, delay: int
+) -> Theorem:
+    def known(index: Term) -> Term:
+        information = at(filtration, canonical(b.add(index, b.num(delay))))
+        return probability.measurable(
+            lam(b.ACTUAL, b.OUTCOMES, b.make("app", symbol, index)), information
+        )
+
+    domain = update.statement.args[0].args[0]
+    return _along(context, update, domain.args[0] if domain.args else b.UNBOUNDED, known)
+
+
+def _along(
+    context: Context, update: Theorem, start: Term, claim: Callable[[Term], Term]
+) -> Theorem:
+    """A claim about each entry from `start` on that an update reaches, by induction."""
+    steps = update.statement.args[0].args[0]
+    if steps.op != "range":
+        raise Stuck
+    last = steps.args[1] if steps.args[1] is b.UNBOUNDED else b.add(steps.args[1], b.ONE)
+    index, inner = context.under(b.integers(start, last))
+    with context.search.budget(3000):
+        found = tactics.by_induction(inner, claim(index), Effort.QUICK)
+    return rules.generalise(index, b.integers(start, last), found)
+
+
+def _invariant(context: Context, start: Term, domain: Term) -> Theorem:
+    symbol, index = start.args[:2]
+    return first(
+        partial(_along, context, update, index, lambda k: member(b.make("app", symbol, k), domain))
+        for update in equations.definers(context, symbol)
+    )
 
 
 def _quantified_names(formula: Term | None) -> set[str]:
@@ -276,7 +316,9 @@ def _adapt(
     every value of an index that was only fixed, or of a namesake of what the claim quantifies."""
     lapsed = theorem.assumptions - context.assumed
     if not is_near:
-        return [] if lapsed else [theorem]
+        return [] if lapsed else [_surely(theorem)]
+    if is_sure(theorem.statement):
+        theorem = rules.specialise(theorem, b.ACTUAL)
     present = frozenset().union(*(formula.free for formula in context.assumed))
     local = {v for formula in lapsed for v in formula.free} - present
     indices = {
@@ -293,7 +335,12 @@ def _adapt(
         general = attempt(_for_all, general, variable) or general
     for formula in sorted(general.assumptions - context.assumed, key=lambda f: f.key):
         general = rules.discharge(formula, general)
-    return result + [general] * (general is not theorem)
+    return [_surely(each) for each in result + [general] * (general is not theorem)]
+
+
+def _surely(theorem: Theorem) -> Theorem:
+    is_random = b.ACTUAL in theorem.statement.free
+    return rules.generalise(b.ACTUAL, b.OUTCOMES, theorem) if is_random else theorem
 
 
 def _for_all(theorem: Theorem, variable: Term) -> Theorem:

@@ -18,7 +18,7 @@ from symverify.kernel.normal import normal
 from symverify.kernel.polynomial import Poly
 from symverify.kernel.rules import Theorem
 from symverify.proving import equations
-from symverify.proving.algebra import canonical, linear_in, split_constant
+from symverify.proving.algebra import canonical, is_mean, linear_in, split_constant
 from symverify.proving.context import Context, Effort, Stuck, attempt
 from symverify.proving.instances import head_of
 from symverify.terms import build as b
@@ -27,7 +27,7 @@ from symverify.terms.core import INTEGER, Term, subterms
 from symverify.theory import sums
 
 MAX_PEELED = 4
-SIGN_MATTERS = "under a logarithm, a root or a fraction bar"
+SIGN_MATTERS = "under a logarithm, a root, a fraction bar or an expectation"
 Range = list[Poly]
 
 
@@ -109,7 +109,9 @@ def _exchanged(context: Context, total: Term) -> Theorem | None:
     """Of the two orders of a double sum over a rectangle, always take the same."""
     index, body = opened(total.args[0])
     nested = [
-        a for a in normal(body).atoms() if a.op == "sum" and index not in a.args[0].args[0].free
+        a
+        for a in normal(body).atoms()
+        if a.op == "sum" and not is_mean(a) and index not in a.args[0].args[0].free
     ]
     if len(nested) != 1 or (line := linear_in(normal(body), nested[0])) is None:
         return None
@@ -215,7 +217,7 @@ def _common(context: Context, ends: Range) -> Range:
 
 def _aligned(context: Context, total: Term) -> Theorem | None:
     for known in equations.ground_rules(context):  # a range that an equation is about comes first
-        if known.op == total.op:
+        if known.op == total.op and not is_mean(known):
             _common(context, _ends(known))
     (low, high), common = _ends(total), _common(context, _ends(total))
     below, above = ((common[0] - low).value or fmpq(0)), ((high - common[1]).value or fmpq(0))

@@ -10,7 +10,14 @@ from enum import Enum
 
 from symverify.kernel.normal import normal
 from symverify.kernel.polynomial import Poly, known_power
-from symverify.proving.algebra import is_constant, is_structured, linear_in, recency
+from symverify.proving.algebra import (
+    is_constant,
+    is_structured,
+    linear_in,
+    objects,
+    recency,
+    value_sort,
+)
 from symverify.terms.core import INTEGER, Term, memoised
 
 Constraint = tuple[Poly, str]
@@ -46,10 +53,9 @@ def _rank(atom: Term) -> int:
         and atom.sort.is_scalar
     ):
         return 3
-    symbols = [v for v in atom.free if not v.sort.is_scalar]
     is_light = all(
-        v.sort.kind == "symbol" and v.sort.indices == len(v.sort.domains) and v.sort.inner.is_scalar
-        for v in symbols
+        sort.kind == "symbol" and sort.indices == len(sort.domains) and sort.inner.kind != "vector"
+        for sort in map(value_sort, objects(atom))
     )
     return 3 + (atom.op == "sum") if is_light else _HEAVY
 

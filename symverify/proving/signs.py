@@ -28,15 +28,17 @@ from symverify.proving.algebra import (
     is_constant,
     is_structured,
     monomial,
+    objects,
     operators,
     powers,
     recency,
+    value_sort,
 )
 from symverify.proving.context import Context, Effort, Stuck, attempt, first, per_context
 from symverify.proving.instances import Focus, conclusion, generic, instances, quantified
 from symverify.terms import build as b
 from symverify.terms.core import REAL, Term
-from symverify.theory import extrema, logarithm, order, sums, vectors
+from symverify.theory import extrema, logarithm, order, probability, sums, vectors
 from symverify.theory import powers as power_laws
 from symverify.theory.registry import Axiom
 
@@ -473,8 +475,10 @@ def _bounds(context: Context, atom: Term) -> list[Bound]:
 
 
 def _is_bounding(fact: Theorem, atom: Term) -> bool:
-    symbols = {variable for variable in atom.free if variable.sort.kind == "symbol"}
-    own = {variable for variable in fact.statement.free if variable.sort.kind == "symbol"}
+    symbols, own = (
+        {v for v in objects(term) if value_sort(v).kind == "symbol"}
+        for term in (atom, fact.statement)
+    )
     op = conclusion(fact.statement).op
     if not symbols & own or op not in ("le", "lt", "eq", "or", "not"):
         return (
@@ -533,6 +537,8 @@ def _atom_methods(context: Context, atom: Term) -> Iterator[Callable[[], Theorem
             yield either(*(use(logarithm.log_increasing, r) for r in _comparisons(b.ONE, args[0])))
         case "max":
             yield from (use(extrema.max_above, atom, arg) for arg in args)
+        case "indicator":
+            yield use(probability.indicator_bounds, atom)
         case "floor":
             yield use(order.floor_bounds, args[0])
         case "factorial":

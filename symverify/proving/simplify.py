@@ -18,8 +18,8 @@ from symverify.kernel import rules
 from symverify.kernel.normal import normal, vector_parts
 from symverify.kernel.polynomial import Poly
 from symverify.kernel.rules import Theorem
-from symverify.proving import equations, ranges, signs
-from symverify.proving.algebra import factored, split_constant
+from symverify.proving import conditioning, equations, ranges, signs
+from symverify.proving.algebra import factored, is_mean, split_constant
 from symverify.proving.context import Context, Effort, Stuck, attempt
 from symverify.terms import build as b
 from symverify.terms.binding import at
@@ -120,12 +120,12 @@ def _rules(context: Context, atom: Term) -> Iterator[Callable[[], Theorem | None
         yield lambda: _denominator(context, atom)
         return
     yield lambda: equations.ground_rules(context).get(atom)
-    if atom.op == "sum":
+    if atom.op == "sum" and not is_mean(atom):
         yield lambda: ranges.reflected(context, atom)
     if atom.op == "lam":
         yield lambda: _inside(context, atom, atom.args[:1])
         yield lambda: _under_binder(context, atom)
-    elif atom.args:
+    elif atom.args and atom.op not in ("var", "others", "generated"):
         yield lambda: _inside(context, atom, atom.args)
     match atom.op:
         case "app":
@@ -146,6 +146,8 @@ def _rules(context: Context, atom: Term) -> Iterator[Callable[[], Theorem | None
             )
         case "factorial" if split_constant(normal(atom.args[0]))[1] > 0:
             yield lambda: context.use(powers.factorial_step, atom.args[0], effort=Effort.SIGNS)
+        case "sum" if is_mean(atom):
+            yield from conditioning.rules_for(context, atom)
         case "sum" | "prod":
             yield from ranges.rules_for(context, atom)
 
@@ -156,7 +158,8 @@ def _denominator(context: Context, atom: Term) -> Theorem | None:
 
 
 def _inside(context: Context, atom: Term, args: tuple[Term, ...]) -> Theorem | None:
-    with context.search.within(ranges.SIGN_MATTERS) if atom.op in ("log", "pow") else nullcontext():
+    is_delicate = atom.op in ("log", "pow") or is_mean(atom)
+    with context.search.within(ranges.SIGN_MATTERS) if is_delicate else nullcontext():
         found = [proof for arg in args if (proof := _simplify(context, arg).proof) is not None]
     return rules.substitute(atom, found) if found else None
 

@@ -14,17 +14,28 @@ from symverify.kernel.normal import dot, normal
 from symverify.kernel.polynomial import Poly
 from symverify.kernel.rules import Theorem
 from symverify.proving import classes, equations, norms, signs
-from symverify.proving.algebra import canonical, collect, factored, gap, linear_in, monomial, powers
+from symverify.proving.algebra import (
+    canonical,
+    collect,
+    factored,
+    gap,
+    is_mean,
+    linear_in,
+    monomial,
+    operators,
+    parts_of,
+    powers,
+)
 from symverify.proving.context import Context, Effort, Stuck, attempt, first
 from symverify.proving.gather import Fact, Pool
 from symverify.proving.instances import instance, instances, patterns, quantified
 from symverify.proving.members import summand
 from symverify.proving.ranges import MAX_PEELED
-from symverify.proving.simplify import simplify
+from symverify.proving.simplify import as_signed, simplify
 from symverify.terms import build as b
-from symverify.terms.binding import at, bind, lam, opened
-from symverify.terms.core import INTEGER, Term, memoised, subterms
-from symverify.theory import order, sums, vectors
+from symverify.terms.binding import at, bind, fresh, lam, member, opened
+from symverify.terms.core import INTEGER, OUTCOME, REAL, Term, memoised, subterms
+from symverify.theory import order, probability, sums, vectors
 
 MAX_SUMMED = 24  # facts added up over one range in one round
 
@@ -67,11 +78,24 @@ def add_written(pool: Pool, effort: Effort) -> None:
         if (sign := attempt(_plain_sign, inner, at(total.args[0], index))) is not None:
             everywhere = rules.generalise(index, total.args[0].args[0], sign)
             pool.add([context.use(sums.termwise, total, by=[everywhere])], attend=False)
+    for total in pool.parts("sum") if effort >= Effort.RICH else ():
+        pool.add([attempt(_mean_outside, context, total)], attend=False)
     for total in (
         [t for t in pool.parts("sum") if t.sort.is_scalar][:6] if effort >= Effort.RICH else ()
     ):
         for point in pool.goal_focus.matches(total.args[0])[:3]:
             pool.add([attempt(context.use, sums.single_term, total, point, effort=Effort.SIGNS)])
+
+
+def _mean_outside(context: Context, total: Term) -> Theorem:
+    """A sum of expectations of sums, as one expectation: `simplify` keeps the two forms apart."""
+    index, body = opened(total.args[0])
+    outcome = fresh(OUTCOME, body)
+    inside, rest = _under_one_sum(body, b.OUTCOMES, outcome)
+    if is_mean(total) or "sum" not in operators(inside):
+        raise Stuck
+    mean = bind("sum", outcome, b.OUTCOMES, b.add(inside, rest))
+    return context.use(sums.exchange_sums, bind("sum", index, _domain(total), mean))
 
 
 def _plain_sign(context: Context, term: Term) -> Theorem:
@@ -98,48 +122,100 @@ def _plain_sign(context: Context, term: Term) -> Theorem:
     return context.prove(goal)
 
 
-def add_summed(pool: Pool, wide: bool) -> None:
-    """Add up facts about a generic term, for each range that is summed over."""
+def add_summed(pool: Pool, wide: bool, *, is_nested: bool = False) -> None:
+    """Add up facts about a generic term, for each range that is summed over.
+
+    Within a sum or an expectation, only expectations are opened again.
+    """
     polys = [*pool.goals, *(fact.poly for fact in pool.facts)]
     totals = sums_in(*pool.written[: len(pool.goals)], *(poly.term() for poly in polys))
-    for domain in list(dict.fromkeys(map(_domain, totals)))[:3]:
-        index, inner = pool.context.under(domain, True)
-        bodies = [
-            body for poly in polys if (body := summand(poly, domain, index, slack=MAX_PEELED)[0])
-        ]
-        written = [at(t.args[0], index) for t in sums_in(*pool.written) if _domain(t) is domain]
-        local = Pool(inner, [*(body.term() for body in bodies[:12]), *written[:8]])
-        local.add_stated(0.5)
-        local.add(instances(inner, pool.everywhere, local.focus))
-        local.add(found for fact in pool.everywhere for found in instance(inner, fact, index))
+    domains = dict.fromkeys(map(_domain, totals))
+    domains |= {b.OUTCOMES: None for total in totals if b.OUTCOMES in parts_of(total)}
+    for domain in sorted(domains, key=lambda domain: domain.op == "range")[:4]:
+        if domain.op != "range" or not is_nested:
+            _add_over(pool, polys, domain, wide, is_nested)
+
+
+def integrand(term: Term, domain: Term, outcome: Term) -> Term:
+    """The term with each expectation over the domain replaced by its body at one outcome."""
+    if domain not in parts_of(term):
+        return term
+    if term.op == "sum" and term.args[0].args[0] is domain:
+        return at(term.args[0], outcome)
+    if term.op == "lam":
+        variable, body = opened(term, outcome)
+        return lam(variable, term.args[0], integrand(body, domain, outcome))
+    if term.op in ("sum", "add", "neg", "mul", "inner", "div"):
+        return b.rebuild(term, [integrand(arg, domain, outcome) for arg in term.args])
+    return term
+
+
+def _add_over(pool: Pool, polys: list[Poly], domain: Term, wide: bool, is_nested: bool) -> None:
+    index, inner = pool.context.under(domain, True)
+    is_random = index.sort == OUTCOME
+    if is_random:
+        opened_up = (integrand(poly.term(), domain, index) for poly in polys)
+        bodies = [normal(body) for body in opened_up if index in body.free]
+    else:
+        bodies = [body for p in polys if (body := summand(p, domain, index, MAX_PEELED)[0])]
+    written = [at(t.args[0], index) for t in sums_in(*pool.written) if _domain(t) is domain]
+    local = Pool(inner, [*(body.term() for body in bodies[:12]), *written[:8]])
+    local.add_stated(0.5)
+    local.add(instances(inner, pool.everywhere, local.focus))
+    if is_random:
+        local.add_stated(0.0)
+        add_written(local, Effort.LINEAR)
+        local.add(_union_bounds(local))
+    else:
+        indexed = [f for f in pool.everywhere if f.statement.args[0].sort.inner == INTEGER]
+        local.add(found for fact in indexed for found in instance(inner, fact, index))
         add_monotone(local, domain.args)
-        classes.add_facts(local, False)
-        for total in _compounded(pool, domain):
-            local.add([attempt(inner.use, sums.single_term, total, index, effort=Effort.SIGNS)])
-        if wide:
-            norms.add_norm_facts(local, False)
-            local.atoms |= {
-                atom: None for atom in pool.goals[0].atoms() if atom.op in ("log", "exp")
-            }
-            local.atoms |= {
-                t: None for t in subterms(pool.written[0]) if t.op == "log" and not t.loose
-            }
-            norms.add_tangents(local, Effort.QUICK)
-            local.add(_young(local, index), attend=False)
-            local.add(_distances(pool.context, domain, local))
-        local.add(_squares(local), attend=False)
-        local.add_signs()
-        targets = local.goals[: len(bodies[:12])]
-        weighted = [
-            w
-            for fact in local.facts
-            if index in fact.poly.term().free
-            for w in _weighted(fact, targets, index)
-        ]
-        for fact, weight in sorted(
-            weighted, key=lambda pair: pair[0].poly.value is None and len(pair[0].poly.terms) == 1
-        )[:MAX_SUMMED]:
-            pool.add([attempt(_add_up, pool.context, domain, index, fact, weight)], attend=wide)
+    classes.add_facts(local, False)
+    for total in () if is_random else _compounded(pool, domain):
+        local.add([attempt(inner.use, sums.single_term, total, index, effort=Effort.SIGNS)])
+    if not is_nested and any(is_mean(t) for goal in local.goals[:1] for t in subterms(goal.term())):
+        add_summed(local, wide, is_nested=True)
+    if wide and is_random:
+        add_cauchy_schwarz(local)
+        general = [f for f in quantified(inner, "le", "lt") if index in f.statement.free]
+        for fact in (f for f in general[-6:] if f.statement.args[0].sort.inner == REAL):
+            if (averaged := attempt(_for_each, pool.context, domain, index, fact)) is not None:
+                pool.add_solved([averaged])
+    if wide:
+        norms.add_norm_facts(local, False)
+        local.atoms |= {atom: None for atom in pool.goals[0].atoms() if atom.op in ("log", "exp")}
+        local.atoms |= {
+            t: None for t in subterms(pool.written[0]) if t.op in ("log", "exp") and not t.loose
+        }
+        norms.add_tangents(local, Effort.QUICK)
+        local.add(_young(local, index), attend=False)
+        local.add(() if is_random else _distances(pool.context, domain, local))
+    local.add(_squares(local), attend=False)
+    local.add_signs()
+    targets = local.goals[: len(bodies[:12])]
+    weighted = [
+        w
+        for fact in local.facts
+        if index in fact.poly.term().free
+        for w in [*[(fact, P.ONE)] * is_random, *_weighted(fact, targets, index)]
+    ]
+    for fact, weight in sorted(
+        weighted, key=lambda pair: pair[0].poly.value is None and len(pair[0].poly.terms) == 1
+    )[:MAX_SUMMED]:
+        pool.add([attempt(_add_up, pool.context, domain, index, fact, weight)], attend=wide)
+
+
+def _for_each(context: Context, domain: Term, outcome: Term, fact: Theorem) -> Theorem:
+    """The expectation of a relation that holds for every number in some set, for each of them."""
+    points = fact.statement.args[0].args[0]
+    _, inner = context.under(domain, True)
+    x, chosen = inner.under(points)
+    (own,) = instance(chosen, fact, x)[:1] or [fact]
+    if own is fact or own.statement.op not in ("le", "lt"):
+        raise Stuck
+    outer = context.assuming(member(x, points))
+    signed = chosen.restate(signs.signed(gap(own.statement), False), own)
+    return rules.generalise(x, points, as_signed(outer, summed(outer, domain, outcome, signed)))
 
 
 def _compounded(pool: Pool, domain: Term) -> list[Term]:
@@ -234,12 +310,21 @@ def _squares(pool: Pool) -> Iterator[Theorem | None]:
                 )
 
 
+def _union_bounds(pool: Pool) -> Iterator[Theorem | None]:
+    events = [atom for atom in pool.atoms if atom.op == "indicator"]
+    for total in (a for a in pool.atoms if a.op == "sum" and a.args[0].args[1].op == "indicator"):
+        for event in events:
+            yield attempt(
+                pool.context.use, probability.union_bound, event, total.args[0], effort=Effort.RICH
+            )
+
+
 def _young(pool: Pool, index: Term) -> Iterator[Theorem]:
     """For a summed product of two entries, the squares of their sum and their difference."""
     for factors in pool.goals[0].terms if pool.goals else ():
         moving = [atom for atom, k in factors for _ in range(k) if index in atom.free]
         pair = moving[0].args if len(moving) == 1 and moving[0].op == "inner" else moving
-        if len(set(pair)) == len(pair) == 2 and all(x.op == "app" for x in pair):
+        if len(set(pair)) == len(pair) == 2 and all(x.op in ("app", "var") for x in pair):
             for combined in (b.sub(*pair), b.add(*pair)):
                 yield pool.context.use(order.square_nonnegative, combined)
 
@@ -388,7 +473,7 @@ def add_products(pool: Pool) -> None:
 def add_integral_bounds(pool: Pool) -> None:
     """A sum of (a k + c)^p lies between two integrals: compare each term with a difference."""
     for total in dict.fromkeys(map(canonical, sums_in(*pool.written, *pool.atoms))):
-        for atom in (a for a in normal(total).atoms() if a.op == "sum"):
+        for atom in (a for a in normal(total).atoms() if a.op == "sum" and not is_mean(a)):
             potential = attempt(_antiderivative, atom.args[0])
             if potential is None:
                 continue
@@ -449,7 +534,8 @@ def _against_integral(
 def termwise(context: Context, goal: Term, effort: Effort) -> Theorem:
     """Bring the goal's sums under one sign, and compare their terms."""
     difference = b.sub(*reversed(goal.args))
-    for domain in dict.fromkeys(_domain(total) for total in sums_in(difference)):
+    domains = dict.fromkeys(_domain(total) for total in sums_in(difference))
+    for domain in dict.fromkeys([b.OUTCOMES] * (b.OUTCOMES in parts_of(difference))) | domains:
         index, inner = context.under(domain)
         body, rest = _under_one_sum(difference, domain, index)
         if not normal(body):
@@ -477,6 +563,10 @@ def _under_one_sum(term: Term, domain: Term, index: Term) -> tuple[Term, Term]:
     zero = b.zero(term.sort)
     if term.op == "sum" and _domain(term) is domain:
         return at(term.args[0], index), zero
+    if term.op == "sum" and index.sort == OUTCOME and not is_mean(term):
+        k, each = opened(term.args[0], index)
+        body, rest = (bind("sum", k, _domain(term), x) for x in _under_one_sum(each, domain, index))
+        return body, rest
     if term.op in ("add", "neg"):
         bodies, rests = zip(*(_under_one_sum(arg, domain, index) for arg in term.args), strict=True)
         return b.make(term.op, *bodies), b.make(term.op, *rests)

@@ -18,9 +18,10 @@ from symverify.proving.simplify import simplest, simplify
 from symverify.terms import build as b
 from symverify.terms.binding import lam, replace
 from symverify.terms.core import INTEGER, Term, subterms
-from symverify.theory import extrema, logarithm, order
+from symverify.theory import extrema, logarithm, order, probability
 
 MAX_DEPTH = 7
+_NO_RANGE = b.integers(b.ONE, b.ZERO)
 
 
 @contextmanager
@@ -58,8 +59,12 @@ def early(context: Context, goal: Term, poly: Poly) -> Iterator[Callable[[], The
     has_choices = any(
         f.statement.op == "or" and f.statement.free & goal.free for f in context.facts
     )
-    if (has_choices or parts & {"max", "abs"}) and (options := attempt(_options, context, goal)):
+    if (has_choices or parts & {"max", "abs", "indicator"}) and (
+        options := attempt(_options, context, goal)
+    ):
         yield limited(context, goal, 1, 2500, by_cases, options, Effort.LINEAR)
+    if "indicator" in parts and "sum" in parts:
+        yield limited(context, goal, 1, 4000, summation.termwise, Effort.FULL)
     is_root = [side.op in ("norm", "abs") or side.args[1:] == (b.HALF,) for side in goal.args]
     if any(is_root) and len(poly.terms) <= 3 and _has_compound_root(poly):
         yield limited(context, goal, 3, 600, _by_squaring, Effort.LINEAR)
@@ -157,8 +162,10 @@ def _options(context: Context, goal: Term) -> Theorem:
     # The facts max >= a and |a| >= a already cover a kink that the goal wants large.
     easy = _easy(terms[0]) if terms[0].op in ("le", "lt") else set()
     for _ in range(2):
-        kinks = [t for t in subterms(*terms) if t.op in ("max", "abs") and not t.loose]
+        kinks = [t for t in subterms(*terms) if t.op in ("max", "abs", "indicator") and not t.loose]
         for kink in sorted(kinks, key=lambda t: (t in easy, len(parts_of(t)))):
+            if kink.op == "indicator":
+                return context.use(probability.indicator_cases, kink)
             if kink.op == "max":
                 return context.use(extrema.max_cases, kink)
             sign = b.le(b.ZERO, kink.args[0])
@@ -265,6 +272,9 @@ def _starts(context: Context, goal: Term, n: Term) -> list[Term]:
 
 def _generalisations(goal: Term, n: Term) -> Iterator[Callable[[Term], Term]]:
     """The goal with n varying everywhere, and with it varying only in indices and limits."""
+    ranges = [t for t in subterms(goal) if t.op == "range" and n in t.free and not t.loose]
+    if b.OUTCOMES in parts_of(goal) and n in replace(goal, dict.fromkeys(ranges, _NO_RANGE)).free:
+        yield lambda m: replace(goal, {own: replace(own, {n: m}) for own in ranges})
     yield lambda m: replace(goal, {n: m})
     fixed = {
         t: t

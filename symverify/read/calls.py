@@ -12,7 +12,7 @@ from symverify.document import Unread
 from symverify.kernel.normal import normal
 from symverify.read import binders, meanings, names
 from symverify.read.scope import Broken, Defined
-from symverify.read.syntax import MATRICES, RANDOMNESS, Node, cover
+from symverify.read.syntax import MATRICES, Node, cover
 from symverify.terms import binding
 from symverify.terms import build as b
 from symverify.terms.core import SortError, Term
@@ -46,8 +46,6 @@ def lookup(reader: Elaborator, name: names.Name) -> Callee:
         return entry
     if name.key == "e":
         return EULER
-    if name.key in ("E", "E_", "P", "Var", "Ebm"):
-        raise Unread(f"{name.text} is not declared, and {RANDOMNESS}", place)
     if name.key == "pi":
         raise Unread("the constant pi is not supported; if this is a name, use 'Let'", place)
     kind = "sequence " if name.indices else ""

@@ -10,7 +10,7 @@ from symverify.read import binders, names, phrases
 from symverify.read.phrases import Predicate, Property, Quantifier, match
 from symverify.read.scope import Scope
 from symverify.read.sentences import Item
-from symverify.read.syntax import MATRICES, RANDOMNESS, Node
+from symverify.read.syntax import MATRICES, Node
 
 _INTRODUCING = "let|define|fix|write|set|put|take|choose|pick|consider|denote"
 OPENERS = f"{_INTRODUCING}|assume|suppose"
@@ -20,7 +20,21 @@ LEAD = (
     r"|subgradient|minimi[sz]er|comparator|average|mean|integer)s?) )*(?=\$)"
 )
 PROBABILITY = frozenset(
-    {"random", "iid", "independent", "measurable", "filtration", "distribution"}
+    {
+        "random",
+        "iid",
+        "i.i.d.",
+        "i.i.d",
+        "sampled",
+        "drawn",
+        "distributed",
+        "uniform",
+        "uniformly",
+        "independent",
+        "measurable",
+        "filtration",
+        "distribution",
+    }
 )
 _JOINT = (
     rf"(?:[,;:] )?(?:and )?(?:(?:we|also|further|now|finally) )*(?:{OPENERS}) "
@@ -126,13 +140,8 @@ def _fill(clause: Clause, items: list[Item]) -> int:
     if match(r"\$ ", items, here):
         here = _subjects(clause, items, here)
         here = _predicate(clause, items, here)
-    unsupported = next(
-        (p for p in clause.predicate.properties if p.name in ("random", "matrix")), None
-    )
-    if unsupported is not None:
-        clause.problem = Unread(
-            RANDOMNESS if unsupported.name == "random" else MATRICES, unsupported.place
-        )
+    if any(prop.name == "matrix" for prop in clause.predicate.properties):
+        clause.problem = Unread(MATRICES, items[start].place)
     if clause.formulas and (here == len(items) or match(_JOINT, items, here)):
         return here
     # After words that were not understood, only an opening word starts a clause for certain.
@@ -145,7 +154,7 @@ def _fill(clause: Clause, items: list[Item]) -> int:
         else "this formula is not joined to the sentence"
     )
     if not PROBABILITY.isdisjoint(item.word for item in items[start:end]):
-        clause.problem = Unread(RANDOMNESS, stuck.place)
+        clause.problem = Unread(cause, stuck.place)
     elif (
         clause.formulas
         and all(

@@ -26,6 +26,7 @@ class Declarer:
         self.reader = frame.reader
         self.further: list[Statement] = []  # what a definition goes on to claim
         self.introduced: list[str] = []  # as a reading says them
+        self.is_random = False  # whether what it introduces is
 
     def enter(self, key: str, entry: Term | Defined) -> None:
         self.scope.names[key] = self.reader.scope.names[key] = entry
@@ -65,11 +66,39 @@ class Declarer:
         if old is None or (
             self.is_let and not self.is_bound(name) and self._is_new(name, old, sort, stated)
         ):
-            old = self.scope.new(name.text, sort)
+            old = self.scope.new(name.text, sort, is_random=self.is_random)
             self.enter(name.key, old)
-            self.introduced.append(_declaration(name.text, sort))
+            self.introduced.append(_declaration(name.text, sort) + ", random" * self.is_random)
+        elif self.is_random:
+            old = self.make_random(name)
         if indices and isinstance(old, Term) and old.op == "var":
             self._extend(old, indices)
+
+    def prepare(self, statement: Statement) -> None:
+        """A name that is defined from something random is random, whatever was said of it."""
+        operands = statement.chain.args
+        is_defining = statement.relations[:1] in (["="], [":="]) or (
+            statement.relations == [r"\in"]
+            and (self.is_let or relations.is_special_set(operands[1]))
+        )
+        if not is_defining or not names.is_random(self.reader.scope, *operands[1:]):
+            return
+        heads = [
+            self.name_of(subject.factors[0]) for subject in statement.subjects if subject.factors
+        ]
+        self.is_random = bool(heads) and all(heads)
+        for head, subject in zip(heads, statement.subjects, strict=False):
+            is_call = len(subject.factors) == 2 and subject.factors[1].kind == "group"
+            if head and not self.is_bound(head) and (len(subject.factors) == 1 or is_call):
+                self.make_random(head)
+
+    def make_random(self, name: names.Name) -> Term | Defined | None:
+        old = self.existing(name)
+        if isinstance(old, Term) and old.op == "var" and not old.args and old.sort.kind != "set":
+            new = self.scope.randomised(old, self.place)
+            self.reader.scope.rename(old, new)
+            return new
+        return old
 
     def _is_new(self, name: names.Name, old: Term | Defined, sort: Sort, stated: bool) -> bool:
         """Whether a second "Let" is about a new object, rather than saying more of the old one."""
@@ -199,8 +228,8 @@ class Declarer:
             self.reader.scope.names.setdefault(name, size)
         return self.reader.set(node)
 
-    def assume(self, formula: Term) -> None:
-        formula = self.frame.close(formula, self.place)
+    def assume(self, formula: Term, *, is_closed: bool = False) -> None:
+        formula = formula if is_closed else self.frame.close(formula, self.place)
         self.scope.link_entries(formula, self.place)
         parts = [show(part) for part in b.conjuncts(formula)]
         self.scope.note(Role.ASSUMED, formula, self.place, "; ".join(self.introduced + parts))

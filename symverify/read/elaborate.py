@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from dataclasses import replace
 
 from symverify.document import Place, Role, Unread
-from symverify.read import binders, calls, meanings, names
+from symverify.read import binders, calls, meanings, names, randomness
 from symverify.read.scope import Scope
 from symverify.read.syntax import BIG, MATRICES, Node, cover
 from symverify.terms import build as b
@@ -137,7 +137,13 @@ class Elaborator:
         """The next factor with any arguments it takes, and whether it is transposed."""
         node = factors.pop(0)
         with typed(node.place):
-            if node.kind == "name" or node.text == "nabla":
+            if node.kind == "chance":
+                value, node = randomness.operation(self, node.text, node, factors)
+            elif node.text in randomness.OPERATORS and self._is_operator(node, factors):
+                value, node = randomness.operation(
+                    self, randomness.OPERATORS[node.text], node, factors
+                )
+            elif node.kind == "name" or node.text == "nabla":
                 value, node = calls.named(self, node, factors)
             elif node.kind == "word" and node.text in BIG:
                 value, node = self._big(node, factors, later)
@@ -146,6 +152,10 @@ class Elaborator:
             else:
                 value, node = self._enclosed(node)
             return self._scripts(value, node)
+
+    def _is_operator(self, node: Node, factors: list[Node]) -> bool:
+        is_free = node.kind == "name" and node.sub is None and node.text not in self.scope.names
+        return is_free and bool(factors) and factors[0].kind in ("group", "bars")
 
     def _scripts(self, value: Term, node: Node) -> tuple[Term, bool]:
         for side in ("sub", "sup"):

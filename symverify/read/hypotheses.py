@@ -9,7 +9,7 @@ from __future__ import annotations
 from dataclasses import dataclass, field, replace
 
 from symverify.document import Unread
-from symverify.read import binders, clauses, declare, names, phrases
+from symverify.read import binders, clauses, declare, laws, names, phrases
 from symverify.read.binders import Binder, Statement
 from symverify.read.clauses import OPENERS, Clause
 from symverify.read.declare import Declarer
@@ -142,7 +142,7 @@ def _names_a_space(item: Item) -> bool:
 
 
 def _read(clause: Clause, scope: Scope) -> list[list[Item]]:
-    properties, further = clause.predicate.properties, []
+    properties, further, shared = clause.predicate.properties, [], list[Node]()
     for item in clause.formulas:
         statement = _as_relation(item.read(), clause)
         listed, uses = (
@@ -166,6 +166,12 @@ def _read(clause: Clause, scope: Scope) -> list[list[Item]]:
                 (generic,), replace(statement.chain, args=(generic, *statement.chain.args[1:]))
             )
         declarer = Declarer(scope, frame, span(clause.items), is_let=clause.is_let)
+        declarer.is_random = r"\sim" in statement.relations or any(
+            prop.name in laws.INTRODUCING - {"filtration"}
+            or (clause.is_let and prop.name in laws.KINDS - {"filtration"})
+            for prop in properties
+        )
+        declarer.prepare(statement)
         guessed = ", ".join(x.variable.data[0] for x in frame.bound if not x.exact)
         if frame.implicit and not declarer.is_introduction(statement):
             raise Unread(
@@ -173,7 +179,11 @@ def _read(clause: Clause, scope: Scope) -> list[list[Item]]:
             )
         subjects = _introduce(declarer, statement, clause)
         for prop in properties:
-            if prop.name not in ("continuous", *phrases.RELATIONAL):
+            if prop.name in laws.KINDS - {"random"}:
+                shared += subjects if clause.formulas[1:] and not frame.bound else []
+                if not shared or item is clause.formulas[-1]:
+                    laws.assume(declarer, list(dict.fromkeys(shared)) or subjects, prop)
+            elif prop.name not in ("continuous", "random", *phrases.RELATIONAL):
                 _assume_property(declarer, subjects, clause.predicate, prop)
         if declarer.introduced:
             declarer.assume(b.TRUE)
@@ -214,6 +224,8 @@ def _introduce(declarer: Declarer, statement: Statement, clause: Clause) -> list
     )
     if statement.relations == [":", r"\to"]:
         declarer.signature(statement)
+    elif statement.relations == [r"\sim"]:
+        laws.distribution(declarer, statement)
     elif statement.relations:
         declarer.relation(statement, sort)
     elif "function" in words and about.domain is not None and clause.is_let:
@@ -226,7 +238,16 @@ def _introduce(declarer: Declarer, statement: Statement, clause: Clause) -> list
             or kinds & {"positive", "nonnegative"}
             or words & {"real", "reals", "scalar", "scalars"}
         )
-        if name is not None and is_scalar and not words & {"function", "vector", "vectors"}:
+        sorts = [s for p in about.properties if (s := laws.declared_sort(declarer, p))]
+        if name is not None and (sorts or declarer.is_random) and (sorts or not is_scalar):
+            old = declarer.existing(name)
+            if old is None and not sorts and words & {"vector", "vectors"}:
+                raise Unread("say which space this lies in", subject.place)
+            if old is None or (sorts and clause.is_let):
+                declarer.introduce(name, sorts[0] if sorts else REAL)
+            else:
+                declarer.make_random(name)
+        elif name is not None and is_scalar and not words & {"function", "vector", "vectors"}:
             if declarer.existing(name) is None or clause.is_let:
                 declarer.introduce(name, sort or REAL, stated=sort is not None)
         elif name is not None and (

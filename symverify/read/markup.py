@@ -52,7 +52,7 @@ _SHARED = {
     "break_": r"\n[ \t]*+(?=\n)|\\item\b|\\par\b",
     "skip": r"\\(?:label|ref|eqref|cref|Cref|autoref|cite[a-z]*|url|vspace|hspace)\*?"
     r"(?:\[[^\]]*\])?\{[^}]*\}|\\[a-zA-Z]+|\\[^\n]|(?i:\b(?:i\.e|e\.g|cf|eq|resp|w\.r\.t)\.)",
-    "word": r"\d+(?:\.\d+)?|[^\W\d_]+(?:['’]s)?|[.,;:?!()]",
+    "word": r"i\.i\.d\.?|\d+(?:\.\d+)?|[^\W\d_]+(?:['’]s)?|[.,;:?!()]",
 }
 _LABEL = r"(?:[ ~]+[\dA-Z][\d.]*?)?(?:[ ]*\([^)\n]*\))?"
 _MARKDOWN = {

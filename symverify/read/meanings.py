@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+
 from flint import fmpq, fmpz
 
 from symverify.terms import build as b
-from symverify.terms.binding import at, forall, lam, opened
-from symverify.terms.core import REAL, SortError, Term
+from symverify.terms.binding import at, forall, fresh, lam, opened
+from symverify.terms.core import INTEGER, REAL, SortError, Term
 from symverify.theory import calculus
 from symverify.theory.domains import negated
 
@@ -25,6 +27,60 @@ def decimal_and_unit(text: str) -> tuple[fmpq, fmpq]:
 
 def ceiling(x: Term) -> Term:
     return b.neg(b.make("floor", b.neg(x)))
+
+
+def quantity(value: Term) -> Term:
+    """A term as a function of the outcome."""
+    return lam(b.ACTUAL, b.OUTCOMES, value)
+
+
+def expectation(value: Term, information: Term | None) -> Term:
+    domain = b.OUTCOMES if information is None else b.make("given", information, b.ACTUAL)
+    return b.make("sum", lam(b.ACTUAL, domain, value))
+
+
+def probability(event: Term, information: Term | None) -> Term:
+    return expectation(b.make("indicator", event), information)
+
+
+def covariance(x: Term, y: Term, information: Term | None) -> Term:
+    if not (x.sort.is_scalar and y.sort.is_scalar):
+        raise SortError("a variance needs a scalar; for a vector write E[||X - E[X]||^2]")
+    u, v = (b.sub(each, expectation(each, information)) for each in (x, y))
+    return expectation(b.square(u) if x is y else b.mul(u, v), information)
+
+
+def independent(values: list[Term]) -> Term:
+    """Each is independent of all the others together."""
+    own = [quantity(value) for value in values]
+    rests = (b.make("generated", *own[:k], *own[k + 1 :]) for k in range(len(own)))
+    return b.both(*(b.make("independent", x, rest) for x, rest in zip(own, rests, strict=True)))
+
+
+def _with_masses(value: Term, domain: Term, mass: Callable[[Term], Term], *avoid: Term) -> Term:
+    if domain.op != "range" or b.UNBOUNDED in domain.args or value.sort != INTEGER:
+        raise SortError("a distribution must be that of an integer, on a range such as {1, ..., n}")
+    if any(b.ACTUAL in term.free for term in (domain, *avoid)):
+        raise SortError("the parameters of a distribution must not be random")
+    k = fresh(INTEGER, domain, *avoid)
+    return b.make("distributed", quantity(value), lam(k, domain, mass(k)))
+
+
+def bernoulli(value: Term, chance: Term) -> Term:
+    def mass(k: Term) -> Term:
+        return b.add(b.mul(k, chance), b.mul(b.sub(b.ONE, k), b.sub(b.ONE, chance)))
+
+    law = _with_masses(value, b.integers(b.ZERO, b.ONE), mass, chance)
+    values = b.make("in", value, b.make("finite", b.ZERO, b.ONE))
+    return b.both(law, values, b.le(b.ZERO, chance), b.le(chance, b.ONE))
+
+
+def uniform(value: Term, domain: Term) -> Term:
+    def mass(_: Term) -> Term:
+        return b.div(b.ONE, b.add(b.sub(*reversed(domain.args)), b.ONE))
+
+    law = _with_masses(value, domain, mass)
+    return b.both(b.le(*domain.args), law, b.make("in", value, domain))
 
 
 def binomial(n: Term, k: Term) -> Term:

@@ -13,7 +13,7 @@ from symverify.read.binders import Binder
 from symverify.read.elaborate import Elaborator, typed
 from symverify.read.scope import Scope
 from symverify.read.sentences import Item, span
-from symverify.read.syntax import RANDOMNESS, Node
+from symverify.read.syntax import Node
 from symverify.terms import build as b
 from symverify.terms.binding import forall, lam
 from symverify.terms.core import INTEGER, REAL, Sort, SortError, Term
@@ -294,7 +294,14 @@ _PROPERTIES = {
     r"subgradient of \$ at \$ ": "subgradient",
     r"increasing ": "increasing",
     r"decreasing ": "decreasing",
-    r"(?:random|iid|independent|measurable|filtration|uniform) ": "random",
+    r"random (?:(?:variable|vector)s? )?": "random",
+    r"(?:iid|i.i.d.?|independent) cop(?:y|ies) of \$ ": "copies",
+    r"(?:iid|i.i.d.?|independent and identically distributed) ": "iid",
+    r"independent of \$ ": "independent of",
+    r"(?:mutually )?independent ": "independent",
+    r"(?:\$ measurable|measurable with respect to \$) ": "measurable",
+    r"filtration ": "filtration",
+    r"(?:uniform|uniformly distributed) (?:on|over) \$ ": "uniform",
     r"(?:symmetric|positive (?:semi ?)?definite|matrix) ": "matrix",
 } | {
     f"{word} ": word
@@ -354,10 +361,18 @@ WEAKER = {
 
 def asserts(reader: Elaborator, subject: Node, about: Predicate, prop: Property) -> Term:
     """The formula that says that the subject has a property."""
-    if prop.name in ("random", "matrix"):
-        raise Unread(
-            RANDOMNESS if prop.name == "random" else "matrices are not supported", prop.place
-        )
+    if prop.name == "matrix":
+        raise Unread("matrices are not supported", prop.place)
+    if prop.name in (
+        "random",
+        "copies",
+        "iid",
+        "independent",
+        "independent of",
+        "filtration",
+        "uniform",
+    ):
+        raise Unread(f"'{prop.name}' can only be assumed", prop.place)
     constant = None
     with typed(prop.place):
         if prop.name in ("minimiser", "subgradient", "element"):
@@ -370,6 +385,8 @@ def asserts(reader: Elaborator, subject: Node, about: Predicate, prop: Property)
             subject, prop = subject.factors[1], prop._replace(name="smooth")
         if prop.constant is not None and prop.name != "subset":
             constant = reader.term(prop.constant.read().chain)
+        if prop.name == "measurable" and constant is not None:
+            return b.make("measurable", meanings.quantity(reader.term(subject)), constant)
         lone = subject.only
         entry = (
             lone and lone.kind == "name" and calls.lookup(reader, names.split(lone, reader.scope))

@@ -11,7 +11,7 @@ from symverify.document import Unread
 from symverify.read import calls, meanings
 from symverify.read.binders import Statement
 from symverify.read.elaborate import Elaborator, typed
-from symverify.read.syntax import MATRICES, RANDOMNESS, Node, cover
+from symverify.read.syntax import MATRICES, Node, cover
 from symverify.read.tokens import Token
 from symverify.terms import build as b
 from symverify.terms.binding import forall, lam
@@ -20,7 +20,7 @@ from symverify.theory.domains import negated
 
 _ORDER = {r"\le": "<=", "<": "<", r"\ge": ">=", ">": ">", "=": "=", ":=": "=", r"\ne": "!="}
 _UNSUPPORTED = dict.fromkeys((r"\preceq", r"\succeq", r"\prec", r"\succ"), MATRICES)
-_UNSUPPORTED[r"\sim"] = RANDOMNESS
+_UNSUPPORTED[r"\sim"] = "a distribution can only be stated, with 'Let'"
 
 
 class Relation(NamedTuple):

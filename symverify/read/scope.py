@@ -4,13 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
+from functools import partial
 from itertools import count
 
 from symverify.document import Hypothesis, Place, Role
 from symverify.kernel.normal import normal
 from symverify.terms import binding
 from symverify.terms import build as b
-from symverify.terms.core import Sort, Term, subterms
+from symverify.terms.core import OUTCOME, Sort, SortError, Term, subterms
 
 
 @dataclass(frozen=True)
@@ -73,24 +74,55 @@ class Scope:
     def adopt(self, child: Scope) -> None:
         vars(self).update(vars(child))
 
-    def new(self, name: str, sort: Sort) -> Term:
-        return b.var(name, sort, next(self.serials))
+    def new(self, name: str, sort: Sort, *, is_random: bool = False) -> Term:
+        return (b.random_var if is_random else b.var)(name, sort, next(self.serials))
+
+    def randomised(self, old: Term, place: Place) -> Term:
+        """A random variable in place of a deterministic one, with all that was assumed of it.
+
+        Entries that were declared one by one, such as a starting point, stay deterministic.
+        """
+        new = self.new(old.data[0], old.sort, is_random=True)
+        for hypothesis in self.hypotheses:
+            formula = hypothesis.formula
+            if hypothesis.role == Role.ASSUMED and old in formula.free:
+                is_sure = formula.op == "forall" and formula.args[0].args[0] is b.OUTCOMES
+                body = binding.at(formula.args[0], b.ACTUAL) if is_sure else formula
+                self.note(Role.ASSUMED, _moved(body, old, new), hypothesis.place)
+        for extent in self.extents.get(old, ()):
+            if extent.span and extent.span[0] is extent.span[1] and len(old.sort.domains) == 1:
+                entries = (b.make("app", symbol, extent.span[0]) for symbol in (new, old))
+                self.note(Role.ASSUMED, b.eq(*entries), place)
+        self.rename(old, new)
+        return new
+
+    def rename(self, old: Term, new: Term) -> None:
+        moved = partial(_moved, old=old, new=new)
+        for key, entry in self.names.items():
+            if isinstance(entry, Term) and old in entry.free:
+                self.names[key] = moved(entry)
+            elif isinstance(entry, Defined) and old in entry.body.free:
+                self.names[key] = replace(entry, body=moved(entry.body))
+        self.entries = {(moved(s), k): use for (s, k), use in self.entries.items()}
+        self.unlinked = {moved(s): tuple(map(moved, own)) for s, own in self.unlinked.items()}
+        if old in self.extents:
+            self.extents[b.source(new)] = self.extents[old]
 
     def note(self, role: Role, formula: Term, place: Place, reading: str = "") -> None:
-        self.hypotheses += (Hypothesis(role, formula, place, reading),)
+        self.hypotheses += (Hypothesis(role, binding.surely(formula), place, reading),)
 
     def doubt(self, cause: str, place: Place, about: frozenset[Term] | None) -> None:
         self.hypotheses += (Hypothesis(Role.DOUBT, b.TRUE, place, cause, about),)
 
     def link_entries(self, formula: Term, place: Place) -> None:
         """Entries given one by one are definitions until their sequence is used as a whole."""
-        for symbol in [s for s in self.unlinked if s in formula.free]:
+        for symbol in [s for s in self.unlinked if b.source(s) in formula.free]:
             for equation in self.unlinked.pop(symbol, ()):
                 self.link_entries(equation, place)
                 self.note(Role.ASSUMED, equation, place)
 
     def extend(self, symbol: Term, extent: Extent) -> None:
-        kept = []
+        kept, symbol = [], b.source(symbol)
         for known in self.extents.get(symbol, ()):
             joined = _union(known, extent)
             kept += [known] * (joined is None)
@@ -115,7 +147,7 @@ class Scope:
         return visit(term)
 
     def _guarded(self, term: Term) -> Term:
-        extents = self.extents.get(term.args[0], ()) if term.op == "app" else ()
+        extents = self.extents.get(b.source(term.args[0]), ()) if term.op == "app" else ()
         options = [
             binding.replace(e.condition, dict(zip(e.indices, term.args[1:], strict=False)))
             for e in extents
@@ -125,7 +157,13 @@ class Scope:
         return b.guard(term, b.either(*options), exact=all(e.exact for e in extents))
 
     def is_mentioned(self, variable: Term) -> bool:
-        return any(variable in hypothesis.formula.free for hypothesis in self.hypotheses)
+        return any(b.source(variable) in hypothesis.formula.free for hypothesis in self.hypotheses)
+
+
+def _moved(term: Term, old: Term, new: Term) -> Term:
+    if any(t.op == "lam" and t.sort.inner == OUTCOME and old in t.free for t in subterms(term)):
+        raise SortError(f"{old!r} was used as deterministic before; declare it random")
+    return binding.replace(term, {old: new})
 
 
 def ranged(index: Term, low: Term, high: Term, *, exact: bool = True) -> Extent:

@@ -24,14 +24,14 @@ _BRACKETS |= {r"\lfloor": r"\rfloor", r"\lceil": r"\rceil"}
 _ENDS = {")", "]", "}", r"\}", r"\rangle", r"\rfloor", r"\rceil", ",", ";", ":", r"\to", r"\mid"}
 _SYMBOLS = {r"\nabla", r"\partial", r"\infty", r"\dots", r"\top", r"\dagger"}
 _OPERATORS = {r"\cdot": "*", r"\times": "x", "*": "*", "/": "/"}
-RANDOMNESS = "randomness (expectations, probabilities, distributions) is not supported"
 MATRICES = "matrices are not supported"
 
 
 @dataclass(frozen=True)
 class Node:
     """Kinds: sum (of terms), term (text is its sign; a flat list of factors and operators),
-    number, name, word (a function or big operator), symbol, operator, space (R, Z, N), group (text
+    number, name, word (a function or big operator), chance (E, Pr, Var, Cov), symbol,
+    operator, space (R, Z, N), group (text
     is its brackets; args are chains), frac, binom, root, bars, factorial, sign (a lone + or *),
     chain (operands; `links` has the relations between them)."""
 
@@ -144,6 +144,18 @@ class _Parser:
             del self.tokens[-1], self.tokens[end]
         return self.next
 
+    def read_bar_as_given(self) -> None:
+        """In `E[X | F_t]` the bar is never closed, so it opens no absolute value."""
+        if self.next != "|" or self.bars[-1:] not in (["["], ["("]):
+            return
+        depth = 0
+        for token in reversed(self.tokens[:-1]):
+            depth += (token.text in _BRACKETS) - (token.text in (")", "]", r"\}", r"\rangle"))
+            if depth < 0:
+                self.tokens[-1] = self.tokens[-1]._replace(text=r"\mid")
+            if depth < 0 or token.text == "|":
+                return
+
     def ends_product(self) -> bool:
         if self.next in ("|", r"\|"):
             side = self.tokens[-1].side
@@ -153,7 +165,8 @@ class _Parser:
     def factors(self) -> list[Node]:
         factors = [self.scripted(self.atom())]
         while True:
-            waiting = factors[-1].kind in ("operator", "word")
+            waiting = factors[-1].kind in ("operator", "word", "chance")
+            self.read_bar_as_given()
             if factors[-1].text not in {*FUNCTIONS, "/"}:
                 self.unbraced()
             if waiting and self.next == "-" and factors[-1].text not in FUNCTIONS:
@@ -303,8 +316,10 @@ class _Parser:
             letter = self.spelled()
             if letter in ("R", "Z", "N"):
                 return Node("space", cover(token, self.last), letter)
-            cause = RANDOMNESS if letter in ("E", "P", "V") else f"unknown set \\mathbb{{{letter}}}"
-            raise Unread(cause, cover(token, self.last))
+            if letter in ("E", "P", "V"):
+                name = {"P": "Pr", "V": "Var"}.get(letter, letter)
+                return Node("chance", cover(token, self.last), name)
+            raise Unread(f"unknown set \\mathbb{{{letter}}}", cover(token, self.last))
         if name in ("mathrm", "text"):
             name = self.spelled()
             name = "log" if name == "ln" else name
@@ -315,7 +330,7 @@ class _Parser:
         if name in FUNCTIONS or name in BIG:
             return Node("word", cover(token, self.last), name)
         if name in ("Var", "Cov", "Pr"):
-            raise Unread(RANDOMNESS, cover(token, self.last))
+            return Node("chance", cover(token, self.last), name)
         if token.text in RELATIONS or token.text in _ENDS:
             raise Unread(f"a term is missing before '{token.text}'", token.place)
         raise Unread(f"unknown command {token.text}", cover(token, self.last))

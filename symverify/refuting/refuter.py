@@ -55,7 +55,9 @@ class Refuter:
         self.dimensions = list(
             dict.fromkeys(s.dimension for s in sorts if s.dimension and s.dimension.op == "var")
         )
-        self.is_too_wide = any(
+        self.is_out_of_reach = any(
+            t.sort.kind in ("random", "sigma-algebra") for t in parts
+        ) or any(
             s.dimension and s.dimension.op == "num" and s.dimension.data > MAX_DIMENSION
             for s in sorts
         )
@@ -81,7 +83,9 @@ class Refuter:
 
     def search(self, budget: int) -> Witness | None:
         deadline = time.monotonic() + SECONDS
-        if self.is_too_wide or (self.is_closed and decide(self.instance, {}, self.digits) is True):
+        if self.is_out_of_reach or (
+            self.is_closed and decide(self.instance, {}, self.digits) is True
+        ):
             return None
         with precision.workprec(160):
             while self.spent < budget and time.monotonic() < deadline:

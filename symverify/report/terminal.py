@@ -127,4 +127,6 @@ def summary(report: Report) -> Text:
     )
     head = f"{count} step{'s' * (count != 1)} in {len(checked)} file{'s' * (len(checked) != 1)}: "
     tail = f"; {warnings} warning{'s' * (warnings != 1)}" if warnings else ""
+    if any(step.needs_finite_means for step in report.steps):
+        tail += " (expectations are taken to be finite)"
     return Text.assemble((head, "bold"), tally(report.steps), tail)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 
 from symverify.terms import build as b
-from symverify.terms.core import INTEGER, Sort, SortError, Term, intern
+from symverify.terms.core import INTEGER, OUTCOME, Sort, SortError, Term, intern
 
 
 def bind(op: str, variable: Term, domain: Term, body: Term) -> Term:
@@ -16,9 +16,19 @@ def forall(variable: Term, domain: Term, body: Term) -> Term:
     return b.TRUE if body is b.TRUE else bind("forall", variable, domain, body)
 
 
+def surely(formula: Term) -> Term:
+    """A formula about the actual outcome, for every outcome."""
+    return forall(b.ACTUAL, b.OUTCOMES, formula) if b.ACTUAL in formula.free else formula
+
+
 def lam(variable: Term, domain: Term, body: Term, *, keep_name: bool = False) -> Term:
     """The function on `domain` that sends `variable` to `body`. The name is only for printing."""
-    if variable.op != "var" or variable.sort != domain.sort.inner or not variable.sort.is_value:
+    can_vary = variable.op == "var" and not variable.args
+    if (
+        not can_vary
+        or variable.sort != domain.sort.inner
+        or not (variable.sort.is_value or variable.sort == OUTCOME)
+    ):
         raise SortError(f"{variable!r} cannot range over {domain!r}")
     seen: dict[tuple[Term, int], Term] = {}
 
@@ -95,6 +105,8 @@ def replace(term: Term, table: Mapping[Term, Term]) -> Term:
 
 def member(point: Term, domain: Term) -> Term:
     """The formula that says `point` lies in `domain`; inequalities, for an interval."""
+    if point.sort == domain.sort.inner == OUTCOME and domain.op in ("space", "given"):
+        return b.TRUE
     opaque = b.make("in", point, domain)
     if domain.op == "finite":
         return b.either(*(b.eq(point, element) for element in domain.args))

@@ -9,7 +9,9 @@ from flint import fmpq, fmpz
 
 from symverify.terms.core import (
     FORMULA,
+    INFORMATION,
     INTEGER,
+    OUTCOME,
     REAL,
     SORTED,
     Sort,
@@ -97,6 +99,8 @@ def _reduction(what: str, *, ranged: bool, vectors: bool = False) -> Callable[[A
     def rule(args: Args, _: Any) -> Sort:
         body = _parts(args[0])[1]
         domain = args[0].args[0]
+        if vectors and domain.sort.inner == OUTCOME:
+            return _widen(common_sort("take the expectation of", [body]))
         if ranged and (domain.op != "range" or UNBOUNDED in domain.args):
             raise SortError(f"{what} needs a finite range of integers")
         if vectors:
@@ -157,6 +161,29 @@ def _checked(check: Callable[[Args], object], result: Sort) -> Callable[[Args, A
     return rule
 
 
+def _shaped(result: Sort, *wanted: Sort | None) -> Callable[[Args, Any], Sort]:
+    """Arguments of these sorts, where None is a random quantity: a lambda over the outcomes."""
+
+    def rule(args: Args, _: Any) -> Sort:
+        for arg, sort in zip(args, wanted or [None] * len(args), strict=True):
+            if sort is not None:
+                _expect("this", sort, arg)
+            elif arg.op != "lam" or arg.args[0] is not OUTCOMES or not _parts(arg)[1].is_value:
+                raise SortError("expected a random scalar or vector")
+        return result
+
+    return rule
+
+
+def _drawn(args: Args, _: Any) -> Sort:
+    if args[0].sort.kind != "random" or args[0].op != "var" or args[1].sort != OUTCOME:
+        raise SortError("only a random variable has a value at an outcome")
+    return args[0].sort.inner
+
+
+_INDEXED = Sort("function", element=INTEGER)
+
+
 def _sorts(args: Args) -> list[Sort]:
     return [arg.sort for arg in args]
 
@@ -213,6 +240,17 @@ _RULES: dict[str, Callable[[Args, Any], Sort]] = {
     "convex_set": _checked(lambda a: a[0].sort.inner, FORMULA),
     "closed_set": _checked(lambda a: a[0].sort.inner, FORMULA),
     "nonempty": _checked(lambda a: a[0].sort.inner, FORMULA),
+    "var": _drawn,
+    "indicator": _shaped(INTEGER, FORMULA),
+    "given": _shaped(Sort("set", element=OUTCOME), INFORMATION, OUTCOME),
+    "generated": _shaped(INFORMATION),
+    "others": _shaped(INFORMATION, _INDEXED, INTEGER),
+    "filtration": _shaped(FORMULA, _INDEXED),
+    "coarser": _shaped(FORMULA, INFORMATION, INFORMATION),
+    "measurable": _shaped(FORMULA, None, INFORMATION),
+    "independent": _shaped(FORMULA, None, INFORMATION),
+    "same_law": _shaped(FORMULA, None, None),
+    "distributed": _shaped(FORMULA, None, _INDEXED),
 }
 
 
@@ -223,6 +261,9 @@ _ARITY = {
     **dict.fromkeys(("div", "pow", "inner", "project", "lam", "guard", "interval", "range"), 2),
     **dict.fromkeys(("le", "lt", "eq", "in", "implies", "convex", "lipschitz", "minimiser"), 2),
     **dict.fromkeys(("smooth", "subgradient", "gradient"), 3),
+    **dict.fromkeys(("indicator", "filtration"), 1),
+    **dict.fromkeys(("var", "given", "others", "coarser", "measurable", "independent"), 2),
+    **dict.fromkeys(("same_law", "distributed"), 2),
 }
 """Any other operator takes one argument or more; "and" and "or" may take none."""
 
@@ -230,7 +271,9 @@ _ARITY = {
 def make(op: str, *args: Term, data: Any = None) -> Term:
     if len(args) != _ARITY.get(op, len(args)) or not (args or op in ("and", "or")):
         raise SortError(f"'{op}' cannot take {len(args)} arguments")
-    if data == SORTED:
+    if op == "var":
+        data = args[0].data
+    elif data == SORTED:
         args = tuple(sorted(args, key=order))
     return intern(op, args, data, _RULES[op](args, data))
 
@@ -251,6 +294,20 @@ def num(value: int | fmpz | fmpq) -> Term:
 def var(name: str, sort: Sort, serial: int = 0) -> Term:
     """A variable or function symbol. The serial tells apart objects that share a name."""
     return intern("var", (), (name, serial), sort)
+
+
+def random_var(name: str, sort: Sort, serial: int = 0) -> Term:
+    """A random variable or symbol, at the outcome `ACTUAL`.
+
+    It is a `var` with two arguments, its source and the outcome, so that at any one outcome it is
+    reasoned about as other variables are. It can be neither bound nor renamed; its source can.
+    """
+    return make("var", var(name, Sort("random", element=sort), serial), ACTUAL)
+
+
+def source(variable: Term) -> Term:
+    """What a variable is at every outcome."""
+    return variable.args[0] if variable.op == "var" and variable.args else variable
 
 
 def vector_sort(dimension: Term) -> Sort:
@@ -276,6 +333,7 @@ def zero(sort: Sort) -> Term:
 
 ZERO, ONE, TWO, HALF = num(0), num(1), num(2), num(fmpq(1, 2))
 UNBOUNDED = intern("unbounded", (), None, Sort("missing limit"))
+OUTCOMES, ACTUAL = space(OUTCOME), var("#outcome", OUTCOME)
 TRUE, FALSE = make("and"), make("or")
 
 

@@ -57,6 +57,7 @@ class Sort(NamedTuple):
 
 
 INTEGER, REAL, FORMULA = Sort("integer"), Sort("real"), Sort("statement")
+OUTCOME, INFORMATION = Sort("outcome"), Sort("sigma-algebra")
 
 SORTED = "sorted"
 """As the data of a commutative operator: its arguments are kept in a canonical order."""
@@ -111,8 +112,8 @@ def intern(op: str, args: tuple[Term, ...], data: Any, sort: Sort) -> Term:
         if not arg.free <= free:
             free = free | arg.free if free else arg.free
         loose = max(loose, arg.loose)
-    if op == "var":
-        free = frozenset((term,))
+    if op == "var" and not loose:
+        free = free | {term}
     elif op == "bound":
         loose = data + 1
     elif op == "lam":

@@ -8,11 +8,13 @@ from flint import fmpq
 
 from symverify.terms import build as b
 from symverify.terms.binding import at
-from symverify.terms.core import INTEGER, Sort, Term
+from symverify.terms.core import INTEGER, OUTCOME, Sort, Term
 
 LOGIC, RELATION, SUM, PRODUCT, POWER, ATOM = range(6)
 _SIGNS = {"le": ("<=", ">="), "lt": ("<", ">"), "eq": ("=", "=")}
 _SET_PROPERTIES = {"convex_set": "convex", "closed_set": "closed", "nonempty": "not empty"}
+_CONNECTIONS = {"measurable": "is measurable in", "independent": "is independent of"}
+_CONNECTIONS |= {"same_law": "is distributed as", "coarser": "is within"}
 _MOST_DIGITS = 60
 
 
@@ -165,6 +167,23 @@ def _print(term: Term) -> tuple[str, int]:
             return f"<{_list(args)}>", ATOM
         case "project":
             return f"proj_{_script(show(args[1]))}({show(args[0])})", ATOM
+        case "sum" if args[0].sort.inner == OUTCOME and not term.loose:
+            body, domain = readable(args[0])[1], args[0].args[0]
+            condition = f" | {show(domain.args[0])}" if domain.args else ""
+            if body.op == "indicator":
+                return f"Pr({show(body.args[0])}{condition})", ATOM
+            return f"E[{show(body)}{condition}]", ATOM
+        case "lam" | "forall" if (
+            not term.loose
+            and (own := args[0] if term.op == "forall" else term).sort.inner == OUTCOME
+        ):
+            return _print(readable(own)[1])
+        case "indicator":
+            return f"1[{show(args[0])}]", ATOM
+        case "generated":
+            return _list(args), ATOM
+        case "others":
+            return "the others", ATOM
         case "sum" | "prod" | "inf" | "sup" if not term.loose:
             scope, body = _quantified(args[0])
             finite = args[0].args[0].op == "range"
@@ -212,6 +231,13 @@ def _statement(term: Term) -> tuple[str, int]:
             return f"{show(body)} for all {scope}", LOGIC
         case "in":
             return f"{show(args[0])} in {show(args[1])}", RELATION
+        case "measurable" | "independent" | "same_law" | "coarser":
+            return f"{show(args[0])} {_CONNECTIONS[term.op]} {show(args[1])}", RELATION
+        case "distributed":
+            scope, mass = _quantified(args[1])
+            return f"{show(args[0])} has the masses {show(mass)} at {scope}", RELATION
+        case "filtration":
+            return f"{show(readable(args[0])[1])} is a filtration", RELATION
         case "integer":
             return f"{show(args[0])} is an integer", RELATION
         case "convex_set" | "closed_set" | "nonempty":

@@ -69,7 +69,7 @@ class _Chain:
                 return self.pull(args[0], b.mul(b.div(weight, term), args[0]))
             case "max" | "min":
                 return self.pull(reduce(lambda p, q: _through_abs(term.op, p, q), args), weight)
-            case "sum" if x not in domain_of(args[0]).free:
+            case "sum" if domain_of(args[0]).op == "range" and x not in domain_of(args[0]).free:
                 return self._sum(args[0], weight)
             case "app" if sum(x in arg.free for arg in args) == 1:
                 return self._application(term, weight)

@@ -9,7 +9,7 @@ from __future__ import annotations
 
 from symverify.terms import build as b
 from symverify.terms.binding import at, bind, forall, fresh, lam, member, opened
-from symverify.terms.core import INTEGER, REAL, Term
+from symverify.terms.core import REAL, Term
 from symverify.theory.calculus import derivative
 from symverify.theory.domains import negated
 from symverify.theory.registry import domain_of, every, fact, given, over, require
@@ -92,7 +92,7 @@ def convex_summed(modulus: Term, f: Term) -> Term:
     x, body = opened(f, modulus)
     indices = domain_of(modulus)
     require(body.op == "sum" and domain_of(body.args[0]) is indices)
-    k = fresh(INTEGER, f, modulus, x)
+    k = fresh(indices.sort.inner, f, modulus, x)
     each = convex(at(modulus, k), lam(x, domain_of(f), at(body.args[0], k)))
     premises = b.make("convex_set", domain_of(f)), forall(k, indices, each)
     return given(*premises, then=convex(b.make("sum", modulus), f))

@@ -1,4 +1,4 @@
-"""Finite sums and products. Linearity is not here: the normal form has it."""
+"""Sums, expectations and products. Linearity is not here: the normal form has it."""
 
 from __future__ import annotations
 
@@ -6,12 +6,18 @@ from collections.abc import Callable
 
 from symverify.terms import build as b
 from symverify.terms.binding import at, bind, fresh, member
-from symverify.terms.core import INTEGER, Term
+from symverify.terms.core import Term
 from symverify.theory.registry import domain_of, every, fact, given, over, require
 
 
-def _parts(total: Term) -> tuple[Term, Term, Term]:
+def _summand(total: Term) -> Term:
+    """For the facts that hold over the outcomes too."""
     require(total.op in ("sum", "prod"))
+    return total.args[0]
+
+
+def _parts(total: Term) -> tuple[Term, Term, Term]:
+    require(domain_of(_summand(total)).op == "range")
     low, high = total.args[0].args[0].args
     return total.args[0], low, high
 
@@ -67,17 +73,17 @@ def telescope(potential: Term) -> Term:
 @fact("exchanging the sums")
 def exchange_sums(total: Term) -> Term:
     """For a sum of sums whose inner range does not depend on the outer index."""
-    function, _, _ = _parts(total)
-    i = fresh(INTEGER, total)
+    function = _summand(total)
+    i = fresh(function.sort.inner, total)
     inside = at(function, i)
     require(total.op == inside.op == "sum" and i not in domain_of(inside.args[0]).free)
-    j = fresh(INTEGER, total, i)
+    j = fresh(inside.args[0].sort.inner, total, i)
     swapped = bind("sum", i, domain_of(function), at(inside.args[0], j))
     return b.eq(total, bind("sum", j, domain_of(inside.args[0]), swapped))
 
 
 def _signed(total: Term, op: str) -> Term:
-    function, _, _ = _parts(total)
+    function = _summand(total)
     return every(domain_of(function), lambda k: b.make(op, b.ZERO, at(function, k)), function)
 
 
@@ -88,8 +94,8 @@ def termwise(total: Term) -> Term:
 
 @fact()
 def termwise_strict(total: Term) -> Term:
-    _, low, high = _parts(total)
-    has_terms = b.le(low, high) if total.op == "sum" else b.TRUE
+    domain = domain_of(_summand(total))
+    has_terms = b.le(*domain.args) if total.op == "sum" and domain.op == "range" else b.TRUE
     return given(has_terms, _signed(total, "lt"), then=b.lt(b.ZERO, total))
 
 
@@ -129,7 +135,7 @@ def product_below_exp(total: Term) -> Term:
 
 @fact("the triangle inequality")
 def triangle_sum(total: Term) -> Term:
-    function, _, _ = _parts(total)
+    function = _summand(total)
     require(total.op == "sum")
     norms = over(domain_of(function), lambda k: b.norm(at(function, k)), function)
     return b.le(b.norm(total), bind("sum", *norms))
@@ -138,7 +144,7 @@ def triangle_sum(total: Term) -> Term:
 @fact("Cauchy-Schwarz for sums")
 def cauchy_schwarz_sum(total: Term, first: Term, second: Term) -> Term:
     """If ||a_k||^2 <= p_k q_k with p_k, q_k >= 0, then ||sum a||^2 <= sum p * sum q."""
-    a, p, q = (_parts(each)[0] for each in (total, first, second))
+    a, p, q = map(_summand, (total, first, second))
     require(total.op == first.op == second.op == "sum")
     require(domain_of(a) is domain_of(p) is domain_of(q))
     bounded = every(

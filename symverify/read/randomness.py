@@ -1,0 +1,69 @@
+"""Expectations and probabilities in a formula, and what a hypothesis says about randomness.
+
+Formulas are read at one arbitrary outcome, `ACTUAL`. An expectation binds it, and so does a
+hypothesis, which holds at every outcome.
+"""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from symverify.document import Unread
+from symverify.read import binders, meanings
+from symverify.read.syntax import Node, cover
+from symverify.terms import build as b
+from symverify.terms.core import INFORMATION, Term
+
+if TYPE_CHECKING:
+    from symverify.read.elaborate import Elaborator
+
+OPERATORS = {"E": "E", "Ebm": "E", "P": "Pr", "Pbm": "Pr"}
+"""Letters that are these operators, unless the author declares them."""
+
+
+def operation(reader: Elaborator, name: str, node: Node, factors: list[Node]) -> tuple[Term, Node]:
+    """E, Var, Cov or Pr of the next factor, and the node with the scripts that come after."""
+    if not node.is_bare:
+        raise Unread("write a condition as E[X \\mid F], without a subscript or power", node.place)
+    if not factors or factors[0].kind != "group" or factors[0].text not in ("()", "[]", r"\{\}"):
+        return _unbracketed(reader, name, node, factors)
+    group = factors.pop(0)
+    if name == "E" and group.sup is not None:
+        raise Unread("ambiguous: write (E[X])^2 or E[X^2]", cover(node, group))
+    *parts, last = group.args
+    information = None
+    if last.links and last.links[-1].text == r"\mid":
+        information = reader.term(last.args[-1])
+        if information.sort != INFORMATION or b.ACTUAL in information.free:
+            raise Unread("a condition must be a filtration at some time", last.args[-1].place)
+        last = replace(last, args=last.args[:-1], links=last.links[:-1])
+    if name == "Pr":
+        return meanings.probability(_event(reader, [*parts, last]), information), group
+    values = [reader.term(part) for part in (*parts, last)]
+    if len(values) != 1 + (name == "Cov"):
+        raise Unread(f"{name} does not take {len(values)} arguments", group.place)
+    if name == "E":
+        return meanings.expectation(values[0], information), group
+    return meanings.covariance(values[0], values[-1], information), group
+
+
+def _unbracketed(
+    reader: Elaborator, name: str, node: Node, factors: list[Node]
+) -> tuple[Term, Node]:
+    """`E X` and `E ||X||^2`, where one factor is all that it could apply to."""
+    if name != "E" or not factors:
+        raise Unread(f"put the argument of {name} in brackets", node.place)
+    value, is_row = reader.factor(factors, [])
+    if is_row or factors:
+        raise Unread("ambiguous: put the argument of E in brackets", node.place)
+    return meanings.expectation(value, None), node
+
+
+def _event(reader: Elaborator, chains: list[Node]) -> Term:
+    from symverify.read.relations import conjunction
+
+    found = binders.statements(Node("list", cover(*chains), args=tuple(chains)))
+    if not all(statement.relations for statement in found):
+        raise Unread("expected an event, such as X \\ge a", cover(*chains))
+    return b.both(*(conjunction(reader, statement) for statement in found))
