@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import json
 import sys
 from collections.abc import Iterator
@@ -43,6 +44,9 @@ def check(paths: tuple[str, ...], verbose: bool, as_json: bool, digits: int) -> 
     Exits 0 if there are steps and all are proved, 1 if one is refuted, 2 if a file is unusable,
     and 3 otherwise.
     """
+    gc.set_threshold(
+        50_000, 20, 100
+    )  # terms are many and long-lived; this saves a fifth of the time
     for stream in (sys.stdout, sys.stderr):
         if hasattr(stream, "reconfigure"):
             stream.reconfigure(errors="replace")

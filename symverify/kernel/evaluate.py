@@ -163,6 +163,8 @@ class Evaluator:
             case "project":
                 point = self.project(coordinates(self.value(args[0])), _bare(args[1]))
                 return point[0] if term.sort.is_scalar else point
+            case "image":
+                raise Unsure  # no model has matrices
             case "indicator":
                 return fmpq(bool(self.value(args[0])))
         if not term.sort.is_value:

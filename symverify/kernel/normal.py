@@ -13,7 +13,7 @@ from symverify.kernel import polynomial as P
 from symverify.kernel.polynomial import Monomial, Poly
 from symverify.terms import build as b
 from symverify.terms.binding import at, bind, forall, lam, opened
-from symverify.terms.core import OUTCOME, SORTED, Term, TooLarge, memoised
+from symverify.terms.core import OUTCOME, SORTED, Term, TooLarge, memoised, order
 
 Conditions = set[Term]
 MAX_WRITTEN_OUT = 12  # a sum of at most this many terms is written out,
@@ -45,8 +45,41 @@ def dot(left: Poly, right: Poly) -> Poly:
         for v, d in vector_parts(right).items():
             if u is None or v is None:
                 return left * right
-            result.append(c * d * P.of_atom(b.make("inner", u, v, data=SORTED)))
+            result.append(c * d * P.of_atom(_balanced(u, v)))
     return P.total(result)
+
+
+def peeled(vector: Term) -> tuple[list[Term], Term]:
+    """The matrices that are applied to a vector atom, outermost first, and what is left."""
+    matrices = []
+    while vector.op == "image":
+        matrices.append(vector.args[0])
+        vector = vector.args[1]
+    return matrices, vector
+
+
+def _through(matrices: list[Term], vector: Term) -> Term:
+    for matrix in reversed(matrices):
+        vector = b.make("image", matrix, vector)
+    return vector
+
+
+def _balanced(u: Term, v: Term) -> Term:
+    """<u, v> with half of its matrices on each side, so that <x, A^T A x> is plainly a square."""
+    if "image" not in (u.op, v.op):
+        return b.make("inner", u, v, data=SORTED)
+    (left, x), (right, y) = peeled(u), peeled(v)
+    word = [*map(b.adjoint, reversed(left)), *right]
+    options = [
+        b.make(
+            "inner",
+            _through([*map(b.adjoint, reversed(word[:k]))], x),
+            _through(word[k:], y),
+            data=SORTED,
+        )
+        for k in (len(word) // 2, (len(word) + 1) // 2)
+    ]
+    return min(options, key=order)
 
 
 def vector_parts(poly: Poly) -> dict[Term | None, Poly]:
@@ -96,11 +129,14 @@ def _normalise(term: Term, needs: Conditions) -> Poly:
         case "mul":
             return P.product(args)
         case "div":
-            return args[0] * _power(args[1], -1, needs)
+            return args[0] * _power(args[1], -1, needs).cancelled()
         case "pow":
             return _raised(args[0].cancelled(), args[1].cancelled(), needs)
         case "inner":
             return dot(*args)
+        case "image":
+            matrix, parts = _canonical(term.args[0], needs), vector_parts(args[1]).items()
+            return P.total(c * P.of_atom(b.make("image", matrix, u)) for u, c in parts if u)
         case "abs" | "norm":
             return _norm(args[0].cancelled())
         case "exp":
@@ -274,6 +310,13 @@ def _summed(index: Term, domain: Term, monomial: Monomial) -> Poly:
         pair = halves[0][0]
         fixed, moving = sorted(pair.args, key=lambda vector: index in vector.free)
         rest = tuple(f for f in next(iter(body.terms)) if f[0] is not pair)
-        summand = (Poly({rest: fmpq(1)}) * P.of_atom(moving)).term()
-        return outside * dot(P.of_atom(bind("sum", index, domain, summand)), P.of_atom(fixed))
+        summand = Poly({rest: fmpq(1)}) * P.of_atom(moving)
+        return outside * dot(_summed(index, domain, next(iter(summand.terms))), P.of_atom(fixed))
+    for atom in body.atoms():
+        if atom.op == "image" and index not in atom.args[0].free:
+            summand = Poly(
+                {tuple(f for f in monomial if index in f[0].free and f[0] is not atom): fmpq(1)}
+            ) * P.of_atom(atom.args[1])
+            inside = _summed(index, domain, next(iter(summand.terms)))
+            return outside * normal(b.make("image", atom.args[0], inside.term()))
     return outside * P.of_atom(bind("sum", index, domain, body.term()))

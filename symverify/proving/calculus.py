@@ -16,7 +16,7 @@ from symverify.proving.simplify import simplify
 from symverify.terms import build as b
 from symverify.terms.binding import at, lam, replace
 from symverify.terms.core import REAL, Term
-from symverify.theory import calculus, order
+from symverify.theory import calculus, convexity, order
 
 _S = b.var("#moving", REAL)
 
@@ -41,6 +41,37 @@ def by_derivative(context: Context, goal: Term) -> Theorem:
     return context.combine(goal, [(b.ONE, (found,)), *subtracted(proof)])
 
 
+def by_ends(context: Context, goal: Term) -> Theorem:
+    """A concave function is nonnegative between two points at which it is."""
+    poly = simplify(context, b.sub(*reversed(goal.args))).poly
+    for x in _variables(poly)[:1]:
+        ends = sorted((e for e in _edges(context, x, 2) if e.op == "num"), key=lambda e: e.data)
+        low = next((e for e in reversed(ends) if context.holds(b.le(e, x))), None)
+        high = next((e for e in ends if context.holds(b.le(x, e))), None)
+        if low is not None and high is not None and low is not high:
+            f = lam(_S, b.interval(low, high), b.neg(replace(poly.term(), {x: _S})))
+            curved = context.use(convexity.by_curvature, b.ZERO, f, effort=Effort.RICH)
+            weight = b.div(b.sub(high, x), b.sub(high, low))
+            pairs = weight, low, b.sub(b.ONE, weight), high
+            facts = [context.use(convexity.chord, b.ZERO, f, *pairs, by=[curved])]
+            at_ends = [context.prove(b.le(at(f, e), b.ZERO), Effort.RICH) for e in (low, high)]
+            return context.knowing([*facts, *at_ends]).prove(goal, Effort.RICH)
+    raise Stuck
+
+
+def _edges(context: Context, x: Term, depth: int) -> list[Term]:
+    """What bounds x and, to some depth, what bounds that."""
+    lines = (linear_in(bound.poly, x) for bound in signs.bounds(context, x))
+    found = [(-line[1] / line[0]).term() for line in lines if line]
+    further = [
+        e
+        for near in found
+        if depth > 1 and near.op == "var"
+        for e in _edges(context, near, depth - 1)
+    ]
+    return found + further
+
+
 def _variables(poly: Poly) -> list[Term]:
     """The quantities in which the polynomial is not just quadratic."""
     found = []
@@ -59,13 +90,15 @@ def _anchors(context: Context, poly: Poly, x: Term, points: list[samples.Sample]
     function = attempt(lambda: lam(_S, b.space(REAL), replace(poly.term(), {x: _S})))
     if function is None:
         return
-    edges = [
-        (-p[1] / p[0]).term()
-        for bound in signs.bounds(context, x)
-        if (p := linear_in(bound.poly, x))
-    ]
     others = [leaf for leaf in samples.leaves(poly.term()) if leaf is not x and leaf.sort.is_scalar]
-    options = [b.ZERO, b.ONE, *others, *extremes.notable_points(function), *edges, b.HALF]
+    options = [
+        b.ZERO,
+        b.ONE,
+        *others,
+        *extremes.notable_points(function),
+        *_edges(context, x, 1),
+        b.HALF,
+    ]
     for anchor in dict.fromkeys(options):
         value = attempt(normalised, at(function, anchor))
         if value is None or b.FALSE in value[1] or contains(anchor, x):

@@ -14,10 +14,10 @@ from symverify.proving import signs
 from symverify.proving.algebra import (
     canonical,
     gap,
+    is_mean,
     is_structured,
     linear_in,
     objects,
-    operators,
     powers,
 )
 from symverify.proving.context import Context, Effort, attempt
@@ -26,7 +26,7 @@ from symverify.proving.samples import is_heavy
 from symverify.proving.simplify import as_signed, simplify
 from symverify.terms import build as b
 from symverify.terms.binding import opened
-from symverify.terms.core import INTEGER, OUTCOME, Term, subterms
+from symverify.terms.core import INTEGER, OUTCOME, Term, memoised, subterms
 
 RELATIONS = ("le", "lt", "eq")
 MAX_STATED = 40  # facts taken from the context in one round
@@ -110,8 +110,9 @@ class Pool:
         """The context's facts that bear on the focus, and instances that are `least` familiar."""
         context, focus = self.context, self.focus
         is_plain = not any(map(is_structured, focus.terms))
-        absent = {"sum", "inf"}.difference(*map(operators, focus.terms))
-        absent -= {"sum"} if self.may_sum and least == 0 else set()
+        absent = {"sum", "mean", "inf"}.difference(*map(_reductions, focus.terms))
+        absent -= {"sum", "mean"} if self.may_sum and least == 0 else set()
+        absent -= {"mean"} if any(v.sort == OUTCOME for v in focus.free) else set()
 
         def nearest(facts: list[Theorem], most: int) -> list[Theorem]:
             scored = []
@@ -122,7 +123,7 @@ class Pool:
                 main = {v for v in objects(fact.statement) if v.sort.kind != "set"} or free
                 shared = len((free if is_plain and self.may_sum else main) & focus.free)
                 is_due = least == 0 or not (is_plain and is_structured(fact.statement))
-                is_due &= absent.isdisjoint(operators(fact.statement))
+                is_due &= absent.isdisjoint(_reductions(fact.statement))
                 if fact.statement not in self._seen and (shared or not free) and is_due:
                     scored.append((-shared / max(len(main), 1), age, fact))
             return [fact for *_, fact in sorted(sorted(scored)[:most], key=lambda s: -s[1])]
@@ -184,6 +185,11 @@ class Pool:
         for term in terms:
             table.setdefault(simplify(self.context, term).poly.cancelled().term(), canonical(term))
         return list(table.values())
+
+
+@memoised
+def _reductions(term: Term) -> set[str]:
+    return {"mean" if is_mean(t) else t.op for t in subterms(term) if t.op in ("sum", "inf")}
 
 
 def _roots(fact: Poly, goals: list[Poly], x: Term) -> list[Term]:

@@ -18,6 +18,7 @@ from symverify.kernel.rules import Theorem
 from symverify.proving import (
     classes,
     extremes,
+    forms,
     lemmas,
     norms,
     samples,
@@ -33,7 +34,7 @@ from symverify.proving.gather import Fact, Pool
 from symverify.proving.samples import Style
 from symverify.proving.simplify import simplify
 from symverify.terms import build as b
-from symverify.terms.core import Term
+from symverify.terms.core import Term, subterms
 from symverify.theory import order
 
 MAX_FACTORS = 16  # facts whose pairwise products are tried
@@ -72,6 +73,7 @@ def _stages(pool: Pool, effort: Effort) -> Iterator[int]:
     summation.add_written(pool, Effort.LINEAR)
     classes.add_facts(pool, False)
     extremes.add_facts(pool, Effort.SIGNS)
+    forms.add_facts(pool, False)
     norms.add_tangents(pool, Effort.SIGNS)
     pool.add_signs()
     yield PLAIN
@@ -95,6 +97,7 @@ def _stages(pool: Pool, effort: Effort) -> Iterator[int]:
     pool.add_stated(0.0)
     classes.add_facts(pool, True)
     pool.add_conditional()
+    forms.add_facts(pool, True)
     has_sums = bool(summation.sums_in(*pool.focus.terms))
     if has_sums:
         summation.add_written(pool, effort)
@@ -200,6 +203,13 @@ def _basis(polys: Iterable[Poly]) -> list[Poly]:
         for v in (atom.args if atom.op == "inner" else (atom,))
         if not v.sort.is_scalar
     ]
+    vectors += [
+        t.args[1]
+        for v in vectors
+        if v.op == "image"
+        for t in subterms(v)
+        if t.op == "image" and not t.loose
+    ]
     return [P.of_atom(vector) for vector in dict.fromkeys(vectors)]
 
 
@@ -225,8 +235,11 @@ def _problem(pool: Pool, basics: list[Column], parameters: set[Term], level: int
         *vectors,
         *basis,
         *scalars,
-        *squares.decomposition(vector_form),
-        *squares.decomposition(scalar_form),
+        *(
+            _direction(row, is_state)
+            for form in (vector_form, scalar_form)
+            for row in squares.decomposition(form)
+        ),
     ]
     if level >= SQUARES:
         problem.add(list(_products(stated, is_state)))
@@ -257,6 +270,11 @@ def _problem(pool: Pool, basics: list[Column], parameters: set[Term], level: int
             suggested = semidefinite.suggest(problem)
         problem.add([_square(context, root) for root in _unique(suggested)])
     return problem
+
+
+def _direction(root: Poly, is_state: Callable[[Term], bool]) -> Poly:
+    """A root without its factors in the parameters alone, which might vanish."""
+    return P.product(p**k for p, k in root.factor()[1] if any(map(is_state, p.atoms())))
 
 
 def _unique(roots: Iterable[Poly]) -> list[Poly]:

@@ -73,6 +73,14 @@ def add_tangents(pool: Pool, effort: Effort) -> None:
     """First-order bounds and monotonicity, between the logarithms, exponentials and powers."""
     context, atoms = pool.context, _present(pool)
     arguments = [atom.args[0] for atom in atoms if atom.op == "log"][:5]
+    written = [t.args[0] for t in pool.parts("log")]
+    written += [
+        t.args[0] for t in pool.parts("pow") if t.args[1].free and t.args[0].free and arguments
+    ]
+    for x in [x for x in dict.fromkeys(written) if x.free and effort][:3]:
+        for pair in permutations((x, b.ONE)):
+            strict = attempt(context.use, logarithm.log_below_tangent, *pair, effort=Effort.SIGNS)
+            pool.add([strict or attempt(context.use, logarithm.log_tangent, *pair)], attend=False)
     for x, y in permutations([*arguments, b.ONE], 2) if arguments else ():
         if x.free or y.free:
             pool.add(

@@ -9,10 +9,10 @@ from itertools import product
 
 from symverify.kernel import polynomial as P
 from symverify.kernel import rules
-from symverify.kernel.normal import normal
+from symverify.kernel.normal import normal, peeled
 from symverify.kernel.rules import Theorem
 from symverify.proving import signs
-from symverify.proving.algebra import canonical, collect, monomial, parts_of
+from symverify.proving.algebra import canonical, collect, monomial, operators, parts_of
 from symverify.proving.context import FAILURES, Context, Effort, Stuck, attempt, first, per_context
 from symverify.proving.instances import about, instance
 from symverify.proving.simplify import same, simplest
@@ -150,14 +150,9 @@ def _from_parts(context: Context, f: Term) -> Theorem:
     if polynomial or not found:
         square = next(iter(normal(b.square(x)).terms))
         modulus = collect(polynomial, lambda atom: x in atom.free).get(square, P.ZERO) * 2
-        found.append(
-            context.use(
-                convexity.by_chords,
-                modulus.term(),
-                lam(x, domain, polynomial.term()),
-                effort=Effort.LINEAR,
-            )
-        )
+        law = convexity.by_chords, modulus.term(), lam(x, domain, polynomial.term())
+        has_matrix = "image" in operators(polynomial.term())
+        found.append(context.use(*law, effort=Effort.RICH if has_matrix else Effort.LINEAR))
     total = found[0]
     for other in found[1:]:
         total = context.use(
@@ -168,7 +163,7 @@ def _from_parts(context: Context, f: Term) -> Theorem:
 
 def _is_polynomial(atom: Term, x: Term) -> bool:
     return atom is x or (
-        atom.op == "inner" and all(arg is x or x not in arg.free for arg in atom.args)
+        atom.op == "inner" and all(peeled(arg)[1] is x or x not in arg.free for arg in atom.args)
     )
 
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
+from itertools import permutations
 
 from symverify.document import Claim, Hypothesis, Role
 from symverify.kernel import rules
@@ -209,7 +210,11 @@ def _conflict(context: Context) -> Theorem | None:
         if context.parent and context.parent.parent
         else []
     )
+    seen = frozenset[Term]().union(*(f.statement.free for f in context.facts[: -len(new) or None]))
     for fact in new:
+        is_first, seen = _is_first_bound(fact.statement, seen), seen | fact.statement.free
+        if is_first and all(other.statement.op in ("le", "lt") for other in new):
+            continue
         for own in _first_instances(context, fact):
             statement = own.statement
             if (
@@ -220,6 +225,14 @@ def _conflict(context: Context) -> Theorem | None:
                 if denial is not None:
                     return rules.clash(own, denial)
     return None
+
+
+def _is_first_bound(statement: Term, seen: frozenset[Term]) -> bool:
+    """Whether this is a bound on a new variable, which can always be met."""
+    sides = statement.args if statement.op in ("le", "lt") else ()
+    return any(
+        x.op == "var" and x not in seen and x not in y.free for x, y in permutations(sides, 2)
+    )
 
 
 def _first_instances(context: Context, fact: Theorem) -> list[Theorem]:

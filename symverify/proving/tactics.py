@@ -68,11 +68,39 @@ def early(context: Context, goal: Term, poly: Poly) -> Iterator[Callable[[], The
     is_root = [side.op in ("norm", "abs") or side.args[1:] == (b.HALF,) for side in goal.args]
     if any(is_root) and len(poly.terms) <= 3 and _has_compound_root(poly):
         yield limited(context, goal, 3, 600, _by_squaring, Effort.LINEAR)
+    if _common_factors(goal):
+        yield limited(context, goal, 0, 4000, _by_cancelling)
     if parts & {"log", "exp"} and not parts & {"sum", "prod", "inner", "inf"}:
         yield limited(context, goal, 2, 2500, calculus.by_derivative)
     is_closed_form = "sum" in parts and all(v.sort.is_scalar for v in poly.term().free)
     if is_closed_form or "prod" in parts:
         yield limited(context, goal, 4, 4000, by_induction, Effort.RICH)
+
+
+def _written_products(term: Term) -> list[tuple[int, tuple[Term, ...]]]:
+    """The signs and factors of a sum of products, as it was written."""
+    if term.op == "add":
+        return [product for arg in term.args for product in _written_products(arg)]
+    if term.op == "neg":
+        return [(-sign, factors) for sign, factors in _written_products(term.args[0])]
+    return [(1, term.args if term.op == "mul" else (term,))] if normal(term) else []
+
+
+def _common_factors(goal: Term) -> list[Term]:
+    products = _written_products(b.sub(*reversed(goal.args)))
+    shared = [x for _, factors in products[:1] for x in factors if x.free and x.sort.is_scalar]
+    return [x for x in shared if products[1:] and all(x in factors for _, factors in products)]
+
+
+def _by_cancelling(context: Context, goal: Term) -> Theorem:
+    """Cancel a weight that both sides are written with."""
+    weight, rest = _common_factors(goal)[0], []
+    sign = context.prove(b.make(goal.op, b.ZERO, weight), Effort.RICH)
+    for unit, factors in _written_products(b.sub(*reversed(goal.args))):
+        place = factors.index(weight)
+        rest.append(b.mul(b.num(unit), *factors[:place], *factors[place + 1 :]))
+    others = context.prove(b.make(goal.op, b.ZERO, b.add(*rest)), Effort.FULL)
+    return context.combine(goal, [(b.ONE, (sign, others))])
 
 
 def _has_compound_root(poly: Poly) -> bool:
@@ -89,8 +117,12 @@ def general(context: Context, goal: Term) -> Iterator[Callable[[], Theorem]]:
     if options := attempt(_options, context, goal):
         yield limited(context, goal, 1, 30_000, by_cases, options, Effort.FULL)
     if goal.op in ("le", "lt"):
+        yield limited(context, goal, 0, 3000, _between_roots)
+    if goal.op in ("le", "lt"):
         yield limited(context, goal, 2, 10_000, calculus.by_derivative)
+        yield limited(context, goal, 1, 3000, calculus.by_ends)
         yield limited(context, goal, 2, 5000, _by_exponentiating)
+        yield limited(context, goal, 2, 3000, _by_logarithms)
     if goal.op in RELATIONS:
         yield limited(context, goal, 4, 5000, summation.termwise, Effort.FULL)
     yield limited(context, goal, 4, 10_000, by_induction, Effort.FULL)
@@ -117,6 +149,21 @@ def general(context: Context, goal: Term) -> Iterator[Callable[[], Theorem]]:
             context.use(order.excluded_middle, relation),
             Effort.RICH,
         )
+
+
+def _between_roots(context: Context, goal: Term) -> Theorem:
+    """A polynomial in one integer may be negative only between roots, where there is no integer."""
+    poly = simplify(context, b.sub(*reversed(goal.args))).poly
+    if [atom.sort for atom in poly.atoms()] == [INTEGER]:
+        for piece, _ in factored(poly)[1]:
+            if (
+                piece.term().sort == INTEGER
+                and linear_in(piece, poly.atoms()[0])
+                and not attempt(signs.sign_of, context, piece)
+            ):
+                options = context.use(order.excluded_middle, b.le(piece.term(), b.ZERO))
+                return by_cases(context, goal, options, Effort.FULL)
+    raise Stuck
 
 
 def _with_lemma(context: Context, goal: Term, relation: Term) -> Theorem:
@@ -194,9 +241,6 @@ def _edges(context: Context, goal: Term) -> Iterator[Term]:
         positive = b.lt(b.ZERO, atom)
         if context.holds(b.le(b.ZERO, atom)) and not context.holds(positive):
             yield b.eq(atom, b.ZERO)
-    for piece, _ in factored(poly)[1]:  # between two integer roots there may be no integer
-        if piece.term().sort == INTEGER and len(piece.atoms()) == 1 and len(poly.terms) > 1:
-            yield b.le(piece.term(), b.ZERO)
     for known in (fact.statement for fact in context.facts):
         if known.op == "le" and all(x.op == "var" and x in goal.free for x in known.args):
             yield b.eq(*known.args)
@@ -218,6 +262,18 @@ def _by_exponentiating(context: Context, goal: Term) -> Theorem:
     undo = context.use(logarithm.log_of_exp, bound)
     back = [(b.num(-1), (proof,))] if proof else []
     return context.combine(goal, [(b.ONE, (positive, logs)), ((-slope).term(), (undo,)), *back])
+
+
+def _by_logarithms(context: Context, goal: Term) -> Theorem:
+    """Compare the exponents of two sides that are each an exponential."""
+    sides = [simplify(context, side) for side in goal.args]
+    if any(len(poly.terms) != 1 or {a.op for a in poly.atoms()} != {"exp"} for poly, _ in sides):
+        raise Stuck
+    logs = [
+        b.add(*(b.mul(b.num(k), a.args[0]) for a, k in next(iter(poly.terms)))) for poly, _ in sides
+    ]
+    law = context.use(logarithm.exp_increasing, b.make(goal.op, *logs), effort=Effort.FULL)
+    return context.knowing([law]).prove(goal, Effort.LINEAR)
 
 
 def _by_squaring(context: Context, goal: Term, effort: Effort) -> Theorem:

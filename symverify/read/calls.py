@@ -10,9 +10,9 @@ from flint import fmpq
 
 from symverify.document import Unread
 from symverify.kernel.normal import normal
-from symverify.read import binders, meanings, names
+from symverify.read import binders, matrices, meanings, names
 from symverify.read.scope import Broken, Defined
-from symverify.read.syntax import MATRICES, Node, cover
+from symverify.read.syntax import Node, cover
 from symverify.terms import binding
 from symverify.terms import build as b
 from symverify.terms.core import SortError, Term
@@ -44,8 +44,8 @@ def lookup(reader: Elaborator, name: names.Name) -> Callee:
         raise Unread(f"the sentence that introduces {name.text} was not read", place)
     if entry is not None:
         return entry
-    if name.key == "e":
-        return EULER
+    if name.key in ("e", "I", "Ibm"):
+        return EULER if name.key == "e" else matrices.IDENTITY
     if name.key == "pi":
         raise Unread("the constant pi is not supported; if this is a name, use 'Let'", place)
     kind = "sequence " if name.indices else ""
@@ -95,6 +95,13 @@ def call_parts(
     reader: Elaborator, node: Node, factors: list[Node]
 ) -> tuple[Callee, list[Term], Node]:
     """A name's meaning, its subscripts and arguments, and the node with any scripts after them."""
+    if (
+        node.text == "I"
+        and not {"I", "I_"} & reader.scope.names.keys()
+        and node.sub
+        and names.bare_name(node.sub) in reader.scope.dimensions
+    ):
+        node = replace(node, sub=None)
     name = names.split(node, reader.scope)
     callee, rest = lookup(reader, name), name.rest
     args = [reader.term(index) for index in name.indices]
@@ -137,7 +144,13 @@ def named(reader: Elaborator, node: Node, factors: list[Node]) -> tuple[Term, No
         ):
             raise Unread(f"{node.text} is not a function", cover(node, factors[0]))
         inside = factors[0].args[0].only if factors and factors[0].text == "()" else None
-        if inside and inside.kind == "name" and inside.is_bare and factors[0].is_bare:
+        if (
+            inside
+            and inside.kind == "name"
+            and inside.is_bare
+            and factors[0].is_bare
+            and callee.sort.is_scalar
+        ):
             reader.caveats.append(
                 f"{node.text} is not declared as a function, so this is a product"
             )
@@ -151,7 +164,7 @@ def named(reader: Elaborator, node: Node, factors: list[Node]) -> tuple[Term, No
 
 def _gradient(reader: Elaborator, nabla: Node, factors: list[Node]) -> tuple[Term, Node]:
     if nabla.sup is not None:
-        raise Unread(f"a Hessian is a matrix, and {MATRICES}", nabla.place)
+        raise Unread("Hessians are not supported", nabla.place)
     if not factors or factors[0].kind != "name":
         raise Unread("\\nabla must stand before a function's name", nabla.place)
     callee, args, rest = call_parts(reader, factors.pop(0), factors)
@@ -175,7 +188,7 @@ def derivative(callee: Callee, args: list[Term], place: int, order: int) -> Term
     call = apply(callee, args, guarded=False)
     args = list(call.args[1:])
     if order > 1 and not args[place].sort.is_scalar:
-        raise SortError(f"a Hessian is a matrix, and {MATRICES}")
+        raise SortError("Hessians are not supported")
     if isinstance(callee, Defined):
         value = meanings.derivative_at(section(callee, args, place), args[place], order)
         # Guarding by the call keeps the derivative undefined wherever the function is.

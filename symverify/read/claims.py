@@ -58,6 +58,7 @@ _QUALIFIER = (
 )
 _PROPERTY_WORDS = {"convex", "concave", "smooth", "lipschitz", "differentiable", "monotone"}
 _PROPERTY_WORDS |= {"increasing", "decreasing", "nondecreasing", "nonincreasing", "bounded"}
+_PROPERTY_WORDS |= {"symmetric", "definite", "semidefinite", "measurable", "independent"}
 _SIZE_WORDS = {
     "small",
     "large",

@@ -10,13 +10,13 @@ from symverify.read import binders, names, phrases
 from symverify.read.phrases import Predicate, Property, Quantifier, match
 from symverify.read.scope import Scope
 from symverify.read.sentences import Item
-from symverify.read.syntax import MATRICES, Node
+from symverify.read.syntax import Node
 
 _INTRODUCING = "let|define|fix|write|set|put|take|choose|pick|consider|denote"
 OPENERS = f"{_INTRODUCING}|assume|suppose"
 LEAD = (
     r"(?:(?:a|an|the|any|arbitrary|fixed|two|three|real|step sizes?|learning rates?|update"
-    r"|(?:function|set|number|vector|point|constant|scalar|sequence|weight|parameter|iterate"
+    r"|(?:function|set|number|vector|matrix|point|constant|scalar|sequence|weight|parameter|iterate"
     r"|subgradient|minimi[sz]er|comparator|average|mean|integer)s?) )*(?=\$)"
 )
 PROBABILITY = frozenset(
@@ -140,8 +140,6 @@ def _fill(clause: Clause, items: list[Item]) -> int:
     if match(r"\$ ", items, here):
         here = _subjects(clause, items, here)
         here = _predicate(clause, items, here)
-    if any(prop.name == "matrix" for prop in clause.predicate.properties):
-        clause.problem = Unread(MATRICES, items[start].place)
     if clause.formulas and (here == len(items) or match(_JOINT, items, here)):
         return here
     # After words that were not understood, only an opening word starts a clause for certain.

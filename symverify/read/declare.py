@@ -6,11 +6,11 @@ from dataclasses import replace
 
 from symverify.document import Place, Role, Unread
 from symverify.kernel.normal import normal
-from symverify.read import binders, calls, names, relations
+from symverify.read import binders, calls, matrices, names, relations
 from symverify.read.binders import Binder, Statement
 from symverify.read.elaborate import Elaborator
 from symverify.read.phrases import Frame
-from symverify.read.scope import Broken, Defined, Extent, Scope, has_extremum, ranged
+from symverify.read.scope import Broken, Defined, Extent, Scope, has_extremum, ranged, variables_of
 from symverify.read.syntax import Node, cover
 from symverify.terms import binding
 from symverify.terms import build as b
@@ -151,6 +151,24 @@ class Declarer:
         self.assume(b.both(b.make("integer", value), b.le(b.ZERO, value)))
         self.scope.note(Role.CAUTION, self.frame.close(b.le(b.ONE, value), self.place), self.place)
 
+    def specialise_matrix(self, subject: Node, prop: str) -> bool:
+        """Let the name of a single matrix stand for the general one with a property."""
+        name = self.name_of(subject)
+        old = name and self.existing(name)
+        if not (name and isinstance(old, Term) and matrices.is_matrix(old)) or self.frame.bound:
+            return False
+        if old.op not in ("var", "symmetric") or b.ACTUAL in old.free:
+            return False
+        new, assumed = matrices.general(prop, old, self.scope.new)
+        others = [entry for key, entry in self.scope.names.items() if key != name.key]
+        is_used = any(self.scope.is_mentioned(v) for v in old.free) or any(
+            old.free & variables_of(entry) for entry in others
+        )
+        self.enter(name.key, new)
+        self.introduced.append(f"{name.text} is {prop}")
+        self.assume(b.both(assumed, matrices.equal(old, new) if is_used else b.TRUE))
+        return True
+
     def function_on(self, statement: Statement, domain: Node) -> None:
         for name in filter(None, map(self.name_of, statement.subjects)):
             self.introduce(name, REAL, (self.set(domain),))
@@ -263,7 +281,7 @@ class Declarer:
             if name and (
                 self.existing(name) is None or is_subject or (self.is_let and name.key in about)
             ):
-                is_constant = name.key in ("e", "pi") and (
+                is_constant = name.key in ("e", "pi", "I", "Ibm") and (
                     node not in statement.subjects
                     or len(kinds) > 1
                     or self.name_of(operands[1]) is not None
@@ -308,6 +326,8 @@ class Declarer:
                 is_whole = not is_special and self.reader.set(target).op == "space"
                 stated = is_whole or not element.is_scalar or sort is not None
                 self.introduce(name, sort if sort and element.is_scalar else element, stated=stated)
+                if element.kind == "matrix":
+                    continue
             formula = relations.membership(self.reader, self.reader.term(subject), target)
             is_empty = formula.op == "in" and formula.args[1].op == "space" and name is not None
             formulas += [] if is_empty and element.accepts(formula.args[0].sort) else [formula]

@@ -6,11 +6,12 @@ import itertools
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
+from functools import partial
 
 from symverify.document import Place, Role, Unread
-from symverify.read import binders, calls, meanings, names, randomness
+from symverify.read import binders, calls, matrices, meanings, names, randomness
 from symverify.read.scope import Scope
-from symverify.read.syntax import BIG, MATRICES, Node, cover
+from symverify.read.syntax import BIG, Node, cover
 from symverify.terms import build as b
 from symverify.terms.binding import lam
 from symverify.terms.core import INTEGER, REAL, Sort, SortError, Term, TooLarge
@@ -66,22 +67,26 @@ class Elaborator:
             term = terms.pop(0)
             with typed(term.place):
                 value = self.product(list(term.args), terms)
-                parts.append(b.neg(value) if term.text == "-" else value)
+                negate = partial(matrices.scaled, b.num(-1)) if matrices.is_matrix(value) else b.neg
+                parts.append(negate(value) if term.text == "-" else value)
         vector = next((part for part in parts if not part.sort.is_scalar), b.ZERO)
         with typed(place):
+            if any(map(matrices.is_matrix, parts)):
+                return matrices.total(parts)
             return b.add(*(meanings.matching(part, vector) for part in parts))
 
     def product(self, factors: list[Node], later: list[Node]) -> Term:
         """Consume the factors, and those of the `later` terms that a big operator runs on to."""
         place, parts = cover(*factors), list[Term]()
         row: Term | None = None  # a transposed vector that waits for its partner
+        matrix: Term | None = None  # and the matrices that do
         operator = ""
         while factors:
             node = factors[0]
             if node.kind == "operator":
                 if node.text == "-":
                     parts.append(b.num(-1))
-                elif not (parts or row) or operator:
+                elif not (parts or row or matrix) or operator:
                     raise Unread("a term is missing before this sign", node.place)
                 operator = operator if node.text == "-" else node.text
                 factors.pop(0)
@@ -104,15 +109,25 @@ class Elaborator:
                 self.caveats.append("a number before a fraction may be a mixed number")
             value, is_row = self.factor(factors, later)
             with typed(Place(place.start, node.place.end)):
+                if matrix and operator != "/" and value.sort.kind == "vector" and not is_row:
+                    value, matrix = matrices.applied(matrix, value), None
                 if operator == "/":
                     self._refuse_ambiguous(node, factors)
                     parts = [b.div(b.mul(*parts or [b.ONE]), value)]
+                elif matrices.is_matrix(value):
+                    matrix = matrices.product(matrix, value) if matrix else value
+                    if not all(part.sort.is_scalar for part in parts):
+                        raise SortError(
+                            "a vector cannot stand before a matrix; write its transpose"
+                        )
+                elif is_row and (matrix or row):
+                    raise SortError("a transposed vector cannot follow a matrix or another one")
                 elif row is not None and not value.sort.is_scalar and not is_row:
                     parts, row = [*parts, b.inner(row, value)], None
                 elif is_row and row is None and all(part.sort.is_scalar for part in parts):
                     row = value
                 elif is_row:
-                    raise Unread(f"this product is a matrix, and {MATRICES}", node.place)
+                    parts, matrix = [], matrices.outer(b.mul(*parts), value)
                 elif (
                     operator == "*"
                     and parts
@@ -122,11 +137,11 @@ class Elaborator:
                 else:
                     parts.append(value)
             operator = ""
-        if operator or not parts or row is not None:
+        if operator or not (parts or matrix) or row is not None:
             cause = "a transposed vector needs a vector after it" if row else "a term is missing"
             raise Unread(cause, place)
         with typed(place):
-            return b.mul(*parts)
+            return matrices.scaled(b.mul(*parts or [b.ONE]), matrix) if matrix else b.mul(*parts)
 
     def _refuse_ambiguous(self, divisor: Node, rest: list[Node]) -> None:
         if rest and rest[0].kind != "operator":
@@ -171,8 +186,12 @@ class Elaborator:
         if mark == "top" or is_letter:
             if is_letter and value.sort.is_scalar:
                 raise Unread("T is not declared", node.sup.place)
+            if matrices.is_matrix(value):
+                return matrices.transposed(value), False
             return value, not value.sort.is_scalar
         exponent = self.term(node.sup)
+        if matrices.is_matrix(value):
+            return matrices.power(value, exponent), False
         if value is calls.EULER:
             return b.make("exp", exponent), False
         if (
@@ -202,6 +221,8 @@ class Elaborator:
             raise Unread(causes.get(node.text, "this cannot stand in a term"), node.place)
         args = [self.term(arg) for arg in node.args]
         match node.kind, node.text, len(args):
+            case "frac", _, _ if matrices.is_matrix(args[0]):
+                return matrices.scaled(b.div(b.ONE, args[1]), args[0]), node
             case "frac", _, _:
                 return b.div(*args), node
             case "binom", _, _:
@@ -272,6 +293,9 @@ class Elaborator:
         op = {"min": "inf", "max": "sup"}.get(node.text, node.text)
         bound, value = functions
         for variable, domain, exact in reversed(bound):
+            if op == "sum" and matrices.is_matrix(value):
+                value = matrices.summed(variable, domain, value)
+                continue
             function = lam(variable, domain, value, keep_name=True)
             value = b.make(op, function)
             if op != node.text and domain.op not in ("range", "finite"):
@@ -356,8 +380,12 @@ class Elaborator:
             return _NUMBER_SETS[node.text, limit]
         if node.text != "R" or node.sub is not None or node.sup is None or node.sup.kind == "sign":
             raise Unread("this set is not understood; state its bounds as inequalities", node.place)
-        if any(part.text == "x" and part.kind == "operator" for part in node.sup.walk()):
-            raise Unread(MATRICES, node.place)
+        if len(sizes := node.sup.factors) == 3 and (sizes[1].kind, sizes[1].text) == (
+            "operator",
+            "x",
+        ):
+            rows, columns = (b.vector_sort(self._dimension(size)) for size in sizes[::2])
+            return b.space(b.matrix_sort(rows, columns))
         return b.space(b.vector_sort(self._dimension(node.sup)))
 
     def _dimension(self, node: Node) -> Term:

@@ -9,7 +9,7 @@ from __future__ import annotations
 from dataclasses import dataclass, field, replace
 
 from symverify.document import Unread
-from symverify.read import binders, clauses, declare, laws, names, phrases
+from symverify.read import binders, clauses, declare, laws, matrices, names, phrases
 from symverify.read.binders import Binder, Statement
 from symverify.read.clauses import OPENERS, Clause
 from symverify.read.declare import Declarer
@@ -280,6 +280,8 @@ def _assume_property(
         )
         prop = prop._replace(constant=replace(prop.constant, statement=bare))
     for subject in subjects:
+        if prop.name in matrices.PROPERTIES and declarer.specialise_matrix(subject, prop.name):
+            continue
         if prop.name == "natural":
             declarer.natural(subject)
             continue

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from symverify.document import Place, Unread
-from symverify.read import binders, calls, meanings, names, relations
+from symverify.read import binders, calls, matrices, meanings, names, relations
 from symverify.read.binders import Binder
 from symverify.read.elaborate import Elaborator, typed
 from symverify.read.scope import Scope
@@ -302,7 +302,9 @@ _PROPERTIES = {
     r"(?:\$ measurable|measurable with respect to \$) ": "measurable",
     r"filtration ": "filtration",
     r"(?:uniform|uniformly distributed) (?:on|over) \$ ": "uniform",
-    r"(?:symmetric|positive (?:semi ?)?definite|matrix) ": "matrix",
+    r"(?:symmetric (?:and )?)?positive semi ?definite ": "positive semidefinite",
+    r"(?:symmetric (?:and )?)?positive definite ": "positive definite",
+    r"symmetric ": "symmetric",
 } | {
     f"{word} ": word
     for word in [
@@ -318,7 +320,7 @@ _PROPERTIES = {
 _FILLER = (
     r"(?:a|an|the|any|also|both|arbitrary|given|fixed|real|reals|two|three"
     r"|(?:function|set|number|vector|point|constant|scalar|sequence|weight|parameter|iterate)s?"
-    r"|step sizes?|loss|losses) "
+    r"|step sizes?|loss|losses|matrix|matrices) "
 )
 _ORDINALS = ("first", "second", "third")
 
@@ -361,8 +363,6 @@ WEAKER = {
 
 def asserts(reader: Elaborator, subject: Node, about: Predicate, prop: Property) -> Term:
     """The formula that says that the subject has a property."""
-    if prop.name == "matrix":
-        raise Unread("matrices are not supported", prop.place)
     if prop.name in (
         "random",
         "copies",
@@ -385,6 +385,8 @@ def asserts(reader: Elaborator, subject: Node, about: Predicate, prop: Property)
             subject, prop = subject.factors[1], prop._replace(name="smooth")
         if prop.constant is not None and prop.name != "subset":
             constant = reader.term(prop.constant.read().chain)
+        if prop.name in matrices.PROPERTIES:
+            return matrices.has_property(prop.name, reader.term(subject))
         if prop.name == "measurable" and constant is not None:
             return b.make("measurable", meanings.quantity(reader.term(subject)), constant)
         lone = subject.only

@@ -8,10 +8,10 @@ from typing import NamedTuple
 from flint import fmpq
 
 from symverify.document import Unread
-from symverify.read import calls, meanings
+from symverify.read import calls, matrices, meanings
 from symverify.read.binders import Statement
 from symverify.read.elaborate import Elaborator, typed
-from symverify.read.syntax import MATRICES, Node, cover
+from symverify.read.syntax import Node, cover
 from symverify.read.tokens import Token
 from symverify.terms import build as b
 from symverify.terms.binding import forall, lam
@@ -19,8 +19,8 @@ from symverify.terms.core import Term
 from symverify.theory.domains import negated
 
 _ORDER = {r"\le": "<=", "<": "<", r"\ge": ">=", ">": ">", "=": "=", ":=": "=", r"\ne": "!="}
-_UNSUPPORTED = dict.fromkeys((r"\preceq", r"\succeq", r"\prec", r"\succ"), MATRICES)
-_UNSUPPORTED[r"\sim"] = "a distribution can only be stated, with 'Let'"
+_LOEWNER = (r"\preceq", r"\succeq", r"\prec", r"\succ")
+_UNSUPPORTED = {r"\sim": "a distribution can only be stated, with 'Let'"}
 
 
 class Relation(NamedTuple):
@@ -33,8 +33,13 @@ def relation(reader: Elaborator, left: Node, link: Token, right: Node) -> Relati
     with typed(cover(left, right)):
         if link.text in _ORDER and not is_special_set(right):
             x, y = reader.term(left), reader.term(right)
+            if _ORDER[link.text] == "=" and (matrices.is_matrix(x) or matrices.is_matrix(y)):
+                return Relation(matrices.equal(x, y), "=", None)
             x, y, sign = meanings.matching(x, y), meanings.matching(y, x), _ORDER[link.text]
             return Relation(meanings.compare(sign, x, y), sign, (x, y))
+        if link.text in _LOEWNER:
+            sides = [reader.term(left), reader.term(right)][:: -1 if "succ" in link.text else 1]
+            return Relation(matrices.below(*sides, strict="eq" not in link.text), "order", None)
         if link.text == r"\approx":
             return _approximation(reader, left, right)
         if link.text in (r"\in", r"\notin"):

@@ -24,7 +24,6 @@ _BRACKETS |= {r"\lfloor": r"\rfloor", r"\lceil": r"\rceil"}
 _ENDS = {")", "]", "}", r"\}", r"\rangle", r"\rfloor", r"\rceil", ",", ";", ":", r"\to", r"\mid"}
 _SYMBOLS = {r"\nabla", r"\partial", r"\infty", r"\dots", r"\top", r"\dagger"}
 _OPERATORS = {r"\cdot": "*", r"\times": "x", "*": "*", "/": "/"}
-MATRICES = "matrices are not supported"
 
 
 @dataclass(frozen=True)

@@ -77,6 +77,8 @@ _SYNONYMS = {
     ":=": r"\coloneqq \triangleq \defeq \doteq ≔",
     ":": r"\colon",
     r"\in": "∈",
+    r"\preceq": r"\preccurlyeq ⪯",
+    r"\succeq": r"\succcurlyeq ⪰",
     r"\approx": "≈",
     r"\subseteq": r"\subset ⊆ ⊂",
     r"\to": r"\mapsto \rightarrow \longrightarrow →",

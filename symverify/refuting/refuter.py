@@ -56,7 +56,7 @@ class Refuter:
             dict.fromkeys(s.dimension for s in sorts if s.dimension and s.dimension.op == "var")
         )
         self.is_out_of_reach = any(
-            t.sort.kind in ("random", "sigma-algebra") for t in parts
+            t.sort.kind in ("random", "sigma-algebra", "matrix") for t in parts
         ) or any(
             s.dimension and s.dimension.op == "num" and s.dimension.data > MAX_DIMENSION
             for s in sorts

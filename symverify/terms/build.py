@@ -181,6 +181,25 @@ def _drawn(args: Args, _: Any) -> Sort:
     return args[0].sort.inner
 
 
+def _matrix(term: Term) -> tuple[Sort, Sort]:
+    """The sorts of the vectors that a matrix gives and takes."""
+    if term.sort.kind != "matrix" or term.sort.dimension is None:
+        raise SortError(f"expected a matrix, found {term.sort.describe()}")
+    return term.sort.inner, vector_sort(term.sort.dimension)
+
+
+def _image(args: Args, _: Any) -> Sort:
+    rows, columns = _matrix(args[0])
+    _expect("what the matrix is applied to", columns, args[1])
+    return rows
+
+
+def _symmetric(args: Args, _: Any) -> Sort:
+    if len(set(_matrix(args[0]))) > 1:
+        raise SortError("only a square matrix can be symmetric")
+    return args[0].sort
+
+
 _INDEXED = Sort("function", element=INTEGER)
 
 
@@ -240,6 +259,11 @@ _RULES: dict[str, Callable[[Args, Any], Sort]] = {
     "convex_set": _checked(lambda a: a[0].sort.inner, FORMULA),
     "closed_set": _checked(lambda a: a[0].sort.inner, FORMULA),
     "nonempty": _checked(lambda a: a[0].sort.inner, FORMULA),
+    "image": _image,
+    "transposed": lambda a, _: matrix_sort(*reversed(_matrix(a[0]))),
+    "symmetric": _symmetric,  # the symmetric part, (A + A^T)/2
+    "linear": lambda a, _: matrix_sort(_parts(a[1])[0], _parts(a[0])[0]),  # see `read.matrices`
+    "identity": _checked(lambda a: _scalars("a multiple of the identity", a), Sort("matrix")),
     "var": _drawn,
     "indicator": _shaped(INTEGER, FORMULA),
     "given": _shaped(Sort("set", element=OUTCOME), INFORMATION, OUTCOME),
@@ -261,9 +285,9 @@ _ARITY = {
     **dict.fromkeys(("div", "pow", "inner", "project", "lam", "guard", "interval", "range"), 2),
     **dict.fromkeys(("le", "lt", "eq", "in", "implies", "convex", "lipschitz", "minimiser"), 2),
     **dict.fromkeys(("smooth", "subgradient", "gradient"), 3),
-    **dict.fromkeys(("indicator", "filtration"), 1),
+    **dict.fromkeys(("indicator", "filtration", "transposed", "symmetric", "identity"), 1),
     **dict.fromkeys(("var", "given", "others", "coarser", "measurable", "independent"), 2),
-    **dict.fromkeys(("same_law", "distributed"), 2),
+    **dict.fromkeys(("same_law", "distributed", "image", "linear"), 2),
 }
 """Any other operator takes one argument or more; "and" and "or" may take none."""
 
@@ -312,6 +336,10 @@ def source(variable: Term) -> Term:
 
 def vector_sort(dimension: Term) -> Sort:
     return Sort("vector", dimension=dimension)
+
+
+def matrix_sort(rows: Sort, columns: Sort) -> Sort:
+    return Sort("matrix", dimension=columns.dimension, element=rows)
 
 
 def set_sort(element: Sort) -> Sort:
@@ -363,6 +391,12 @@ def power(base: Term, exponent: Term | int) -> Term:
 
 def inner(left: Term, right: Term) -> Term:
     return make("inner", left, right)
+
+
+def adjoint(matrix: Term) -> Term:
+    if matrix.op in ("symmetric", "transposed"):
+        return matrix if matrix.op == "symmetric" else matrix.args[0]
+    return make("transposed", matrix)
 
 
 def norm(term: Term) -> Term:

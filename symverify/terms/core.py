@@ -26,8 +26,8 @@ class TooLarge(Exception):
 
 class Sort(NamedTuple):
     kind: str
-    dimension: Term | None = None  # of a vector
-    element: Sort | None = None  # of a set, or the result of a function
+    dimension: Term | None = None  # of a vector, or of those that a matrix takes
+    element: Sort | None = None  # of a set, or the result of a function or matrix
     domains: tuple[Term, ...] = ()  # of a function symbol, a set for each argument
     indices: int = 0  # how many leading arguments are written as subscripts
 
@@ -49,7 +49,7 @@ class Sort(NamedTuple):
         return self == other or (self.kind == "real" and other.kind == "integer")
 
     def describe(self) -> str:
-        if self.dimension is not None:
+        if self.kind == "vector":
             return f"a vector in R^{self.dimension!r}"
         if self.kind == "symbol":
             return "a sequence" if self.indices == len(self.domains) else "a function"

@@ -36,6 +36,8 @@ def show_number(value: fmpq) -> str:
 
 
 def show_sort(sort: Sort) -> str:
+    if sort.kind == "matrix" and sort.dimension is not None:
+        return f"R^({show_sort(sort.inner)[2:]} x {show(sort.dimension)})"
     if sort.dimension is not None:
         return f"R^{show(sort.dimension)}"
     return "Z" if sort == INTEGER else "R"
@@ -130,6 +132,8 @@ def _print(term: Term) -> tuple[str, int]:
             return _print(args[0])
         case "named":
             name, indices = term.data
+            if name.endswith(" "):  # a matrix, before its vector
+                return name + _wrap(args[1], POWER), POWER
             return _call(name, indices, args[1:]), ATOM
         case "app" | "derivative":
             head, order = args[0] if term.op == "app" else term, 0
@@ -178,6 +182,12 @@ def _print(term: Term) -> tuple[str, int]:
             and (own := args[0] if term.op == "forall" else term).sort.inner == OUTCOME
         ):
             return _print(readable(own)[1])
+        case "image":
+            return f"{show(args[0])} {_wrap(args[1], POWER)}", POWER
+        case "symmetric" | "transposed" | "linear":
+            return show(args[0]) + "^T" * (term.op == "transposed"), ATOM
+        case "identity":
+            return f"{_wrap(args[0], PRODUCT)}*I", PRODUCT
         case "indicator":
             return f"1[{show(args[0])}]", ATOM
         case "generated":

@@ -44,7 +44,7 @@ class _Chain:
         if x not in term.free:
             return b.zero(x.sort)
         match term.op:
-            case "var":
+            case "var" if term is x:
                 return weight
             case "named" | "guard":
                 return self.pull(args[0], weight)
@@ -57,6 +57,8 @@ class _Chain:
             case "div":
                 self.conditions += b.conjuncts(power_defined(args[1], b.num(-1)))
                 return self.pull(b.mul(args[0], b.power(args[1], -1)), weight)
+            case "image" if x not in args[0].free:
+                return self.pull(args[1], b.make("image", b.adjoint(args[0]), weight))
             case "pow":
                 return self._power(term, weight)
             case "exp":

@@ -52,6 +52,12 @@ def log_tangent(x: Term, y: Term) -> Term:
     return given(b.lt(b.ZERO, x), b.lt(b.ZERO, y), then=bound)
 
 
+@fact("log(x) < x - 1 away from 1")
+def log_below_tangent(x: Term, y: Term) -> Term:
+    bound = b.lt(b.sub(log(x), log(y)), b.sub(b.div(x, y), b.ONE))
+    return given(b.lt(b.ZERO, x), b.lt(b.ZERO, y), b.ne(x, y), then=bound)
+
+
 @fact("monotonicity of exp")
 def exp_increasing(relation: Term) -> Term:
     require(relation.op in ("le", "lt"))
