@@ -3,17 +3,21 @@
 Each variable has one fixed value, so to draw variables is to draw a model, and values can be
 cached. A vector of the plane is a complex number. Quantifiers and properties of functions range
 over one common sample; the functions drawn have all their kinks and turns at points of it.
+
+The outcomes are the tosses of three biased coins. A random variable is a table with an entry for
+each outcome, and so is a sigma-algebra: outcomes with equal entries lie in one cell of a partition.
 """
 
 import math
 from functools import cache
-from itertools import combinations
+from itertools import combinations, cycle, product
+from random import Random
 
 from flint import fmpq
 
 from symverify.terms import build as b
 from symverify.terms.binding import at, lam
-from symverify.terms.core import INTEGER, REAL
+from symverify.terms.core import INFORMATION, INTEGER, OUTCOME, REAL
 from symverify.theory.calculus import derivative
 
 PLANE = b.vector_sort(b.TWO)
@@ -45,6 +49,49 @@ SHELLS = {s: declare("shell", b.set_sort(s), [(0, 1), (0, 2), (1, 2)]) for s in 
 # A declared function comes with its derivatives, which are wrong where it has none.
 DECLARED = b.var("h", b.symbol_sort([b.interval(b.num(-1), b.TWO)], REAL, 0))
 VALUES[DECLARED] = (abs, lambda x: math.copysign(1, x), lambda x: 0)
+# A matrix (p, q) sends z to p z + q conj(z), as every linear map of the plane does.
+MATRICES = declare("matrix", b.matrix_sort(PLANE, PLANE), [(1j, 0.5), (1 - 2j, 1j), (-1, 1 + 1j)])
+
+TOSSES = list(product((0, 1), repeat=3))
+BIASES = 0.3, 0.3, 0.6  # two coins are copies of each other
+WEIGHTS = [math.prod(p if x else 1 - p for p, x in zip(BIASES, t, strict=True)) for t in TOSSES]
+EVERY_OUTCOME = range(len(TOSSES))
+VARIABLES[OUTCOME] = declare("outcome", OUTCOME, EVERY_OUTCOME)
+
+
+def revealed(*coins):
+    return tuple(tuple(toss[k] for k in coins) for toss in TOSSES)
+
+
+def random_variable(sort, table):
+    """The function that gives the variable's term at an outcome."""
+    source = b.source(b.random_var(f"X{len(VALUES)}", sort))
+    VALUES[source] = tuple(table)
+    return lambda outcome: b.make("var", source, outcome)
+
+
+def function_of(cells, sort, random):
+    entries = {cell: random.choice(GRID[sort]) for cell in dict.fromkeys(cells)}
+    return random_variable(sort, map(entries.get, cells))
+
+
+def sequence_of(entries):
+    """The value of a symbol whose entries repeat."""
+    return (lambda k: entries[round(k) % len(entries)],)
+
+
+PARTITIONS = [revealed(*coins) for n in range(4) for coins in combinations(range(3), n)]
+PARTITIONS.append(tuple(map(sum, TOSSES)))
+ALGEBRAS = declare("algebra", INFORMATION, PARTITIONS)
+COINS = [random_variable(INTEGER, [toss[k] for toss in TOSSES]) for k in range(3)]
+RANDOM = {
+    sort: [function_of(cells, sort, Random(f"{sort.kind}{cells}")) for cells in PARTITIONS[1:]]
+    for sort in GRID
+}
+ALL_COINS = random_variable(b.symbol_sort([b.space(INTEGER)], INTEGER, 1), map(sequence_of, TOSSES))
+# A filtration for as long as it does not start over.
+HISTORY = b.var("history", b.symbol_sort([b.space(INTEGER)], INFORMATION, 1))
+VALUES[HISTORY] = sequence_of([revealed(*range(n)) for n in range(4)])
 
 
 def close(x, y, tolerance=1e-9):
@@ -67,6 +114,34 @@ def power(x, p):
     if abs(x) < 1e-13:  # rounding noise, which a root or a reciprocal would magnify
         return 1 if close(p, 0) else 0 if p > 0 else JUNK
     return float(x) ** round(p) if is_whole(p) else x**p if x > 0 else JUNK
+
+
+def table(quantity):
+    """The entries of a random quantity, without the rounding noise that would split its cells."""
+    entries = (complex(quantity(w)) for w in EVERY_OUTCOME)
+    return tuple(complex(round(z.real, 9), round(z.imag, 9)) for z in entries)
+
+
+def joined(partitions):
+    return tuple(tuple(cells[w] for cells in partitions) for w in EVERY_OUTCOME)
+
+
+def is_coarser(less, more):
+    return len(set(joined([less, more]))) == len(set(more))
+
+
+def mass(entries, entry):
+    return sum(weight for weight, own in zip(WEIGHTS, entries, strict=True) if own == entry)
+
+
+def are_independent(first, second):
+    pairs = joined([first, second])
+    return all(close(mass(pairs, (x, y)), mass(first, x) * mass(second, y)) for x, y in pairs)
+
+
+def is_distributed(entries, masses):
+    has_masses = all(close(mass(entries, k), masses(k)) for k in masses.points)
+    return has_masses and set(entries) <= set(masses.points)
 
 
 OPERATORS = {
@@ -92,6 +167,18 @@ OPERATORS = {
     "eq": close,
     "integer": is_whole,
     "not": lambda p: not p,
+    "image": lambda m, z: m[0] * z + m[1] * z.conjugate(),
+    "transposed": lambda m: (m[0].conjugate(), m[1]),
+    "symmetric": lambda m: (m[0].real, m[1]),
+    "indicator": int,
+    "generated": lambda *xs: joined([*map(table, xs)]),
+    "others": lambda xs, k: joined([table(xs(j)) for j in xs.points if j != k]),
+    "filtration": lambda f: all(is_coarser(f(s), f(t)) for s, t in combinations(f.points, 2)),
+    "coarser": is_coarser,
+    "measurable": lambda x, cells: is_coarser(table(x), cells),
+    "independent": lambda x, cells: are_independent(table(x), cells),
+    "same_law": lambda x, y: all(close(mass(table(x), v), mass(table(y), v)) for v in table(x)),
+    "distributed": lambda x, masses: is_distributed(table(x), masses),
 }
 
 
@@ -106,6 +193,8 @@ def _value(term, stack):
     match term.op:
         case "num":
             return float(term.data)
+        case "var" if term.args:
+            return next(values)[next(values)]
         case "var":
             return VALUES[term]
         case "bound":
@@ -120,12 +209,24 @@ def _value(term, stack):
             return None
     if term.op in OPERATORS:
         return OPERATORS[term.op](*values)
+    if term.sort == b.OUTCOMES.sort:
+        return Outcomes(*values)
     if term.sort.kind == "set":
         return Set(term, list(values))
     *others, last = values
     if term.args[-1].op == "var":
         last = Set(term.args[-1], last)
     return getattr(last, "contains" if term.op == "in" else term.op)(*others)
+
+
+class Outcomes:
+    """To condition changes the weights only: a quantifier still ranges over every outcome."""
+
+    points = EVERY_OUTCOME
+
+    def __init__(self, cells=PARTITIONS[0], actual=0):
+        own = cells[actual]
+        self.weights = [WEIGHTS[w] * (cells[w] == own) / mass(cells, own) for w in self.points]
 
 
 class Set:
@@ -186,6 +287,8 @@ class Function:
         return all(map(self, self.points))
 
     def sum(self):
+        if isinstance(self.domain, Outcomes):
+            return sum(self.domain.weights[w] * self(w) for w in self.points)
         return sum(map(self, self.points))
 
     def prod(self):
@@ -255,6 +358,7 @@ SHAPES = [
     lambda x: b.make("exp", along(x)),
     lambda x: b.make("log", along(x)),
     lambda x: b.make("app", DECLARED, along(x)),
+    lambda x: along(b.make("image", MATRICES[1], x) if x.sort == PLANE else x),
 ]
 
 
@@ -410,6 +514,9 @@ class Draw:
     def sum(self):
         return b.make("sum", self.pick([self.sequence, self.points])())
 
+    def factor(self):
+        return self.sum()
+
     def prod(self):
         return b.make("prod", self.sequence())
 
@@ -428,6 +535,11 @@ class Draw:
         f, c = self.sequence(), self.real()
         return bound_over(self.indices, lambda k: b.le(c, at(f, k)), "k")
 
+    def binder(self, op, depth):
+        """The index and domain of a reduction, and the leaves that it adds."""
+        k = b.var(f"k{depth}", INTEGER)
+        return k, self.range(), k, k
+
     def expression(self, depth, sort=REAL, leaves=()):
         """Any term. It has few distinct leaves, so that its parts often cancel or combine."""
         leaves = leaves or (self.pick(VARIABLES[REAL]), self.real(), self.integer())
@@ -436,11 +548,17 @@ class Draw:
             return self.expression(depth - self.pick([1, 1, 2]), sort, leaves)
 
         def reduction(name):
-            k = b.var(f"k{depth}", INTEGER)
-            return b.make(name, lam(k, self.range(), part(sort, (*leaves, k, k))))
+            index, domain, *new = self.binder(name, depth)
+            return b.make(name, lam(index, domain, part(sort, (*leaves, *new))))
+
+        def image():
+            matrix = self.pick(MATRICES)
+            matrix = self.pick([matrix, b.adjoint(matrix), b.make("symmetric", matrix)])
+            return b.make("image", matrix, part(PLANE))
 
         if depth <= 0:
-            return self.pick(VARIABLES[PLANE] if sort == PLANE else leaves)
+            own = [leaf for leaf in leaves if (leaf.sort == PLANE) == (sort == PLANE)]
+            return self.pick(own * 3 + VARIABLES[PLANE] if sort == PLANE else own)
         forms = [
             lambda: b.add(part(sort), part(sort)),
             lambda: b.sub(part(sort), part(sort)),
@@ -452,7 +570,7 @@ class Draw:
             lambda: b.power(
                 part(), b.num(fmpq(self.pick([-2, -1, 1, 2, 3]), self.pick([1, 2, 3])))
             ),
-            lambda: b.power(part(), self.pick(leaves)),
+            lambda: b.power(part(), self.expression(0, REAL, leaves)),
             lambda: b.make(self.pick(["exp", "log", "abs", "floor"]), part()),
             lambda: b.make("exp", b.mul(self.real(), b.make("log", part()))),
             lambda: b.make(self.pick(["max", "min"]), part(), part()),
@@ -460,4 +578,166 @@ class Draw:
             lambda: b.norm(part(PLANE)),
             lambda: reduction("prod"),
         ]
-        return self.pick(forms if sort == PLANE else forms + scalar_forms)()
+        return self.pick(forms + ([image] if sort == PLANE else scalar_forms))()
+
+
+def quantity(body, name="w"):
+    return bound_over(b.OUTCOMES, body, name)
+
+
+def conditional_mean(body, information, outcome):
+    return b.make("sum", bound_over(b.make("given", information, outcome), body, "v"))
+
+
+class RandomDraw(Draw):
+    """Arguments in which sums are expectations, plain or conditional, and sequences are random."""
+
+    def __init__(self, random):
+        super().__init__(random)
+        self.steps, self.indices = self.indices, self.outcomes()
+        self.sides = cycle([b.ZERO, b.ONE]) if self.chance(0.5) else None
+        self.underlying = quantity(self.pick([self.pick(COINS), self.variable()]))
+
+    def outcomes(self):
+        return self.pick([b.OUTCOMES, self.cell()])
+
+    def cell(self):
+        return b.make("given", self.algebra(), self.pick(VARIABLES[OUTCOME]))
+
+    def algebra(self):
+        return self.pick(ALGEBRAS)
+
+    def variable(self):
+        return self.pick(COINS + RANDOM[INTEGER] + RANDOM[REAL])
+
+    def event(self):
+        x, bound, op = self.variable(), self.real(), self.pick(["le", "lt", "eq"])
+        return lambda w: b.make(op, x(w), bound)
+
+    def scalar(self):
+        """A function from outcomes to terms, by any of the ways in which a term can be random."""
+        x, y, algebra, event = self.variable(), self.variable(), self.algebra(), self.event()
+        coin, k = self.pick(COINS), self.integer()
+
+        def coins(outcome, domain):
+            return bound_over(domain, lambda j: b.make("app", ALL_COINS(outcome), j), "j")
+
+        def conditioned_on_index(w):
+            past = b.make("app", HISTORY, coin(w))
+            return conditional_mean(x, past, w)
+
+        forms = [
+            x,
+            lambda w: b.square(x(w)),
+            lambda w: b.add(x(w), y(w)),
+            lambda w: b.make("indicator", event(w)),
+            lambda w: b.make("app", DECLARED, x(w)),
+            lambda w: b.make("app", ALL_COINS(w), k),
+            lambda w: b.make("app", ALL_COINS(w), coin(w)),
+            lambda w: b.make("sum", coins(w, self.steps)),
+            lambda w: b.make("sum", bound_over(b.integers(k, coin(w)), b.square, "j")),
+            lambda w: conditional_mean(x, algebra, w),
+            lambda w: conditional_mean(lambda v: b.mul(x(v), y(w)), algebra, w),
+            conditioned_on_index,
+        ]
+        return self.pick(forms)
+
+    def quantity(self):
+        return quantity(self.pick([self.scalar(), self.scalar(), self.pick(RANDOM[self.sort])]))
+
+    def source(self):
+        return self.underlying
+
+    def original(self):
+        return quantity(self.pick([*COINS[:2], self.variable()]))
+
+    def generated(self):
+        return b.make("generated", self.quantity(), self.quantity())
+
+    def generator(self):
+        return self.pick([*self.drawn["generated"].args, self.quantity()])
+
+    def others(self):
+        family = bound_over(
+            self.steps, lambda k: quantity(lambda w: b.make("app", ALL_COINS(w), k)), "k"
+        )
+        return b.make("others", family, self.time())
+
+    def history(self):
+        return bound_over(self.steps, lambda t: b.make("app", HISTORY, t), "t")
+
+    def time(self):
+        low, high = self.steps.args
+        return self.pick([low, high, low, high, b.sub(low, b.ONE), b.add(high, b.TWO)])
+
+    def split(self):
+        known, rest = self.scalar(), self.scalar()
+        return quantity(lambda u: quantity(lambda w: b.mul(known(u), rest(w))), "u")
+
+    def mean_of_source(self):
+        """The expectation of a function of `source`, and now and then of something else too."""
+        source, shape = self.source(), self.pick(SHAPES[:10])
+        other = self.variable() if self.chance(0.3) else lambda w: b.ONE
+        body = bound_over(self.indices, lambda w: b.mul(shape(at(source, w)), other(w)), "w")
+        return b.make("sum", body)
+
+    def masses(self):
+        """Most often those of `source`."""
+        source = self.source() if self.chance(0.7) else quantity(self.variable())
+        domain = b.integers(b.num(self.pick([-2, 0])), b.num(self.pick([1, 4])))
+
+        def chance_of(k):
+            return b.make("sum", quantity(lambda w: b.make("indicator", b.eq(at(source, w), k))))
+
+        return bound_over(domain, chance_of, "k")
+
+    def indicator(self):
+        return b.make("indicator", self.event()(self.pick(VARIABLES[OUTCOME])))
+
+    def indicators(self):
+        x = self.variable()(self.pick(VARIABLES[OUTCOME]))
+        return bound_over(self.steps, lambda k: b.make("indicator", b.le(k, x)), "k")
+
+    def sequence(self):
+        x, c = self.scalar(), self.size()
+        shapes = [x, lambda w: c, lambda w: b.add(b.norm(x(w)), c)]
+        return bound_over(self.indices, self.pick(shapes), "k")
+
+    def points(self):
+        x, y, coin = self.point(), self.point(), self.pick(COINS)
+        return bound_over(self.indices, lambda w: b.add(x, b.mul(coin(w), b.sub(y, x))), "k")
+
+    def total(self):
+        return self.sum()
+
+    def factor(self):
+        """Integrands on opposite sides of a coin have the product 0, whatever their signs."""
+        if self.sides is None:
+            return self.sum()
+        c, side = b.num(self.pick([-1, 0, 1])), next(self.sides)
+        body = bound_over(self.indices, lambda w: b.mul(c, b.square(b.sub(COINS[0](w), side))))
+        return b.make("sum", body)
+
+    def double_sum(self):
+        """The inner domain may depend on the outer outcome, and then the sums do not commute."""
+        x, y, algebra, coin = self.scalar(), self.scalar(), self.algebra(), self.pick(COINS)
+
+        def row(u):
+            fixed = [self.outcomes(), self.steps]
+            inner = self.pick([*fixed, b.make("given", algebra, u), b.integers(b.ONE, coin(u))])
+            entry = y if inner.sort.inner == OUTCOME else along
+            return b.make("sum", bound_over(inner, lambda k: b.mul(x(u), entry(k)), "k"))
+
+        return b.make("sum", bound_over(self.indices, row, "u"))
+
+    def binder(self, op, depth):
+        if op == "prod" or self.chance(0.2):
+            return super().binder(op, depth)
+        w = b.var(f"w{depth}", OUTCOME)
+        return (
+            w,
+            self.outcomes(),
+            self.variable()(w),
+            self.variable()(w),
+            self.pick(RANDOM[PLANE])(w),
+        )

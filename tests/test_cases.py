@@ -14,6 +14,7 @@ CASES = Path(__file__).parent / "cases"
 MARK = re.compile(r"\s*@(true|false)\s*$")
 
 ALL_TRUE_STEPS_PROVED = {"core", "vectors", "convexity", "sums", "numbers"}
+ALL_TRUE_STEPS_PROVED |= {"probability", "core-risk"}
 ALL_FALSE_STEPS_REFUTED = {"vectors", "numbers"}
 
 

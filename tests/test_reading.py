@@ -357,17 +357,3 @@ def test_step_that_needs_an_open_step_is_conditional(check):
     assert (fermat.status, corollary.status) == ("unknown", "conditional")
     assert fermat.remaining
     assert corollary.depends_on == [2]
-
-
-@pytest.mark.parametrize(
-    "text",
-    [
-        r"Let $X \in \mathbb{R}$ be random. Then $\mathbb{E}[X^2] \ge \mathbb{E}[X]^2$.",
-        r"Let $Q \in \mathbb{R}^{d \times d}$ be positive semidefinite. "
-        + UV
-        + r"Then $u^\top Q u \ge 0$.",
-    ],
-    ids=["randomness", "matrices"],
-)
-def test_forms_outside_the_language_are_unread(read, text):
-    assert set(read(text).split()) == {"unread"}

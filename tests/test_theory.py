@@ -5,7 +5,7 @@ from functools import cache
 from random import Random
 
 import pytest
-from random_models import VARIABLES, Draw, bound_over, close, value
+from random_models import VARIABLES, Draw, RandomDraw, bound_over, close, value
 
 from symverify.kernel.normal import normalised
 from symverify.terms import build as b
@@ -61,6 +61,7 @@ ARGUMENTS = {
     "power_as_exp": "real real",
     "exp_tangent": "real",
     "log_tangent": "real real",
+    "log_below_tangent": "real real",
     "exp_increasing": "relation",
     "log_increasing": "relation",
     # order
@@ -68,6 +69,7 @@ ARGUMENTS = {
     "antisymmetry": "real real",
     "distinct": "real real",
     "square_nonnegative": "vector",
+    "zero_product": "real real",
     "square_positive": "vector vector",
     "square_vanishes": "vector vector",
     "reciprocal": "real",
@@ -122,7 +124,7 @@ ARGUMENTS = {
     "larger_factors": "prod prod",
     "product_below_exp": "prod",
     "triangle_sum": "sum",
-    "cauchy_schwarz_sum": "sum sum sum",
+    "cauchy_schwarz_sum": "factor factor factor",
     # vectors
     "norm_nonnegative": "vector",
     "norm_is": "vector real",
@@ -131,35 +133,84 @@ ARGUMENTS = {
     "triangle": "vector vector vector",
 }
 
+# The same for `RandomDraw`.
+PROBABILITY = {
+    "measurable_parts": "quantity algebra",
+    "measurable_later": "quantity algebra algebra",
+    "generator_measurable": "generated generator",
+    "other_measurable": "others time",
+    "filtration_grows": "history time time",
+    "tower": "sum algebra",
+    "known_is_fixed": "cell split",
+    "independent_of_given": "mean_of_source source algebra",
+    "same_mean": "mean_of_source source original",
+    "by_masses": "mean_of_source source masses",
+    "indicator_cases": "indicator",
+    "indicator_bounds": "indicator",
+    "union_bound": "indicator indicators",
+}
+FOR_ANY_MEASURE = [
+    "convex_summed",
+    "jensen",
+    "average_inside",
+    "exchange_sums",
+    "termwise",
+    "termwise_strict",
+    "triangle_sum",
+    "cauchy_schwarz_sum",
+]
+FOR_RANGES_ONLY = ["empty_range", "split_range", "shift_index", "reflect_index", "telescope"]
+
+TRIALS = [pytest.param(name, Draw, id=name) for name in ARGUMENTS]
+TRIALS += [
+    pytest.param(name, RandomDraw, id=f"{name} over outcomes")
+    for name in (*PROBABILITY, *FOR_ANY_MEASURE)
+]
+
 
 @cache
-def instances(name):
+def instances(name, draw):
     """Distinct instances of a fact, as premises and conclusion."""
-    random, statements = Random(name), []
+    random, statements, words = Random(name), [], (ARGUMENTS | PROBABILITY)[name]
     for _ in range(20 * INSTANCES):
         with suppress(SortError):  # a fact refuses terms that are not of its form
-            statements.append(AXIOMS[name].statement(*Draw(random).terms(ARGUMENTS[name])))
+            statements.append(AXIOMS[name].statement(*draw(random).terms(words)))
         if len(statements) == INSTANCES:
             break
     return [s.args if s.op == "implies" else (b.TRUE, s) for s in dict.fromkeys(statements)]
 
 
 def test_every_fact_has_a_generator():
-    assert ARGUMENTS.keys() == AXIOMS.keys()
+    assert ARGUMENTS.keys() | PROBABILITY.keys() == AXIOMS.keys()
 
 
-@pytest.mark.parametrize("name", ARGUMENTS)
-def test_fact_holds_where_its_premises_do(name):
-    applicable = [instance for instance in instances(name) if value(instance[0])]
+@pytest.mark.parametrize(("name", "draw"), TRIALS)
+def test_fact_holds_where_its_premises_do(name, draw):
+    applicable = [instance for instance in instances(name, draw) if value(instance[0])]
     assert [instance for instance in applicable if not value(instance[1])] == []
     assert len(applicable) >= ENOUGH
 
 
-@pytest.mark.parametrize("name", ARGUMENTS)
-def test_fact_fails_without_its_premises(name):
+@pytest.mark.parametrize(("name", "draw"), TRIALS)
+def test_fact_fails_without_its_premises(name, draw):
     """Otherwise the models are too tame to show that a condition has been lost."""
-    guarded = [conclusion for premises, conclusion in instances(name) if premises is not b.TRUE]
+    guarded = [then for premises, then in instances(name, draw) if premises is not b.TRUE]
     assert not guarded or not all(map(value, guarded))
+
+
+@pytest.mark.parametrize("name", FOR_RANGES_ONLY)
+def test_fact_about_ranges_refuses_an_expectation(name):
+    draw = RandomDraw(Random(name))
+    draw.indices = draw.cell()
+    arguments = draw.terms(ARGUMENTS[name])
+    with pytest.raises(SortError):
+        AXIOMS[name].statement(*arguments)
+
+
+def test_one_outcome_is_not_a_term_of_an_expectation():
+    mean = RandomDraw(Random(0)).sequence()
+    with pytest.raises(SortError):
+        AXIOMS["single_term"].statement(b.make("sum", mean), b.ACTUAL)
 
 
 def compare_with_normal_form(term):
@@ -171,10 +222,11 @@ def compare_with_normal_form(term):
 
 
 @pytest.mark.parametrize("seed", range(4))
-def test_normal_form_keeps_the_value(seed):
+@pytest.mark.parametrize("kind", [Draw, RandomDraw])
+def test_normal_form_keeps_the_value(kind, seed):
     random, outcomes = Random(seed), {}
     for _ in range(400):
-        draw = Draw(random)
+        draw = kind(random)
         term = draw.expression(4, draw.sort)
         with suppress(TooLarge, OverflowError):
             outcomes[term] = compare_with_normal_form(term)

@@ -1,0 +1,138 @@
+"""Small documents with randomness: each true claim is proved, and a nearby false one is not."""
+
+import pytest
+
+X = r"Let $X \in \mathbb{R}$ be random. "
+XY = r"Let $X, Y \in \mathbb{R}$ be random. "
+XYZ = r"Let $X, Y, Z \in \mathbb{R}$ be random. "
+FAMILY = r"Let $X_t \in \mathbb{R}$ be random for all $t \ge 1$. "
+TIME = r"Let $\mathcal{F}_t$ be a filtration for $t \ge 0$. "
+KNOWN = r"Assume $X$ is $\mathcal{F}_1$-measurable. "
+CONVEX = r"Let $f : \mathbb{R} \to \mathbb{R}$ be convex. "
+DIE = r"Let $N$ be uniform on $\{1, \dots, 6\}$. "
+COPY = r"Let $W$ be an independent copy of $X$. "
+PRODUCT = r"E[XY] = E[X] E[Y]"
+
+# Hypotheses, a claim that follows from them, and a nearby claim that is false.
+# fmt: off
+CLAIMS = {
+    "only constants leave a mean": (
+        XY + r"Let $a \in \mathbb{R}$.", r"E[aX] = a E[X]", r"E[YX] = Y E[X]"),
+    "a mean is a constant": (X, r"E[E[X]] = E[X]", r"E[X] = X"),
+    "variance": (X, r"\mathrm{Var}(X) \ge 0", r"\mathrm{Var}(X) = 0"),
+    "covariance": (XY, r"\mathrm{Cov}(X, Y) = E[XY] - E[X] E[Y]", r"\mathrm{Cov}(X, Y) \ge 0"),
+    "a bound passes to the mean": (X + r"Assume $X > 0$.", r"E[X] > 0", r"E[X] \ge X"),
+    "a bound on the mean stays there": (X + r"Assume $E[X] > 0$.", r"E[2X] > 0", r"X > 0"),
+    "the mean of an integer": (
+        r"Let $X \in \mathbb{Z}$ be random. Assume $E[X] > 0$.", r"E[X] \ge 0", r"E[X] \ge 1"),
+    "the mean leaves a finite set": (
+        r"Let $X \in \{0, 1\}$ be random.", r"E[X^2] = E[X]", r"E[X] \in \{0, 1\}"),
+    "an integrand must be defined": (X + r"Assume $X \ge 0$.", r"E[X + 1] > 0", r"E[X/X] = 1"),
+    "Jensen": (X + CONVEX, r"f(E[X]) \le E[f(X)]", r"E[f(X)] \le f(E[X])"),
+    "no brackets": (
+        X, r"(\mathbb{E} X)^2 \le \mathbb{E} X^2", r"\mathbb{E} X^2 \le (\mathbb{E} X)^2"),
+    "Markov": (
+        r"Let $X \ge 0$ be random. Let $a > 0$.",
+        r"\Pr(X \ge a) \le E[X]/a", r"\Pr(X \le a) \le E[X]/a"),
+    "complement": (X, r"\Pr(X \ge 0) + \Pr(X < 0) = 1", r"\Pr(X > 0) + \Pr(X < 0) = 1"),
+    "definition": (X + r"Define $Y = 2X$.", r"E[Y] = 2E[X]", r"\mathrm{Var}(Y) = 0"),
+    "function at a random point": (
+        X + r"Define $R(w) = E[(w - X)^2]$ for all $w \in \mathbb{R}$.", r"R(X) \ge 0", r"R(X) = 0"),
+    "recurrence": (
+        FAMILY + r"Let $s_1 \in \mathbb{R}$. Define $s_{t+1} = s_t + X_t$ for all $t \ge 1$.",
+        r"E[s_2] = s_1 + E[X_1]", r"\mathrm{Var}(s_2) = 0"),
+    "subgradient": (
+        X + CONVEX + r"Let $g \in \partial f(X)$.",
+        r"E[f(X)] - E[gX] \le f(0)", r"\mathrm{Var}(g) = 0"),
+    "minimiser": (
+        X + r"Let $w \in \arg\min_{u \in \mathbb{R}} (u - X)^2$.",
+        r"(w - X)^2 \le X^2", r"\mathrm{Var}(w) = 0"),
+    "independent pair": (
+        XYZ + r"Assume $X$ and $Y$ are independent.", PRODUCT, r"E[XZ] = E[X] E[Z]"),
+    "independent of each, not of both": (
+        XYZ + r"Assume $X$ and $Y$ are independent. Assume $Z$ and $Y$ are independent.",
+        PRODUCT, r"E[XZY] = E[XZ] E[Y]"),
+    "independent family": (
+        FAMILY + r"Assume $X_1, \dots, X_5$ are independent.",
+        r"E[X_1 X_5] = E[X_1] E[X_5]", r"E[X_1 X_6] = E[X_1] E[X_6]"),
+    "not independent of itself": (
+        FAMILY + r"Assume $X_1, \dots, X_5$ are independent.",
+        r"\mathrm{Cov}(X_1, X_2) = 0", r"\mathrm{Cov}(X_2, X_2) = 0"),
+    "copy": (X + COPY, r"E[W^2] = E[X^2]", r"W^2 = X^2"),
+    "a copy keeps bounds by constants only": (
+        XY + r"Assume $X \ge 0$. Assume $X \le Y$. " + COPY, r"W \ge 0", r"W \le Y"),
+    "a copy is not known": (
+        X + TIME + KNOWN + COPY, r"E[X \mid \mathcal{F}_1] = X", r"E[W \mid \mathcal{F}_1] = W"),
+    "Bernoulli": (
+        r"Let $X, Y \sim \mathrm{Bernoulli}(0.3)$.", r"\mathrm{Var}(X) = 0.21", r"E[XY] = 0.09"),
+    "uniform": (DIE, r"E[N] = 3.5", r"E[N^2] = 3.5^2"),
+    "random number of terms": (
+        DIE + FAMILY,
+        r"E[\sum_{t=1}^6 X_t] = \sum_{t=1}^6 E[X_t]", r"E[\sum_{t=1}^N X_t] = \sum_{t=1}^N E[X_t]"),
+    "random subscript": (
+        DIE + FAMILY + r"Assume $E[X_t] = 0$ for all $t \ge 1$.", r"E[X_6] = 0", r"E[X_N] = 0"),
+    "tower": (X + TIME, r"E[E[X \mid \mathcal{F}_1]] = E[X]", r"E[X \mid \mathcal{F}_1] = E[X]"),
+    "the earlier condition wins": (
+        X + TIME,
+        r"E[E[X \mid \mathcal{F}_2] \mid \mathcal{F}_1] = E[X \mid \mathcal{F}_1]",
+        r"E[E[X \mid \mathcal{F}_2] \mid \mathcal{F}_1] = E[X \mid \mathcal{F}_2]"),
+    "known later, not earlier": (
+        XY + TIME + KNOWN,
+        r"E[XY | \mathcal{F}_2] = X E[Y | \mathcal{F}_2]",
+        r"E[XY | \mathcal{F}_0] = X E[Y | \mathcal{F}_0]"),
+    "independent of the past, not of the future": (
+        X + TIME + r"Assume $X$ is independent of $\mathcal{F}_1$.",
+        r"E[X \mid \mathcal{F}_0] = E[X]", r"E[X \mid \mathcal{F}_2] = E[X]"),
+}
+
+# Hypotheses that resemble stronger ones, and a claim that only the stronger ones give.
+LOOKALIKES = {
+    "not independent": (XY + r"Assume $X$ and $Y$ are not independent.", PRODUCT),
+    "conditionally independent": (
+        XY + TIME + r"Assume $X$ and $Y$ are conditionally independent given $\mathcal{F}_0$.",
+        PRODUCT),
+    "both independent of a third": (
+        XY + TIME + r"Assume $X$ and $Y$ are independent of $\mathcal{F}_0$.", PRODUCT),
+    "pairwise independent": (
+        FAMILY + r"Assume $X_1, \dots, X_5$ are pairwise independent.",
+        r"E[X_1 X_2 X_3] = E[X_1] E[X_2] E[X_3]"),
+    "identically distributed": (
+        FAMILY + r"Assume $X_1, \dots, X_5$ are identically distributed.",
+        r"E[X_1 X_2] = E[X_1] E[X_2]"),
+    "independent at each time": (
+        r"Let $X_t, Y_t \in \mathbb{R}$ be random for all $t \ge 1$. "
+        r"Assume $X_t, Y_t$ are independent for all $t \ge 1$.",
+        r"E[X_1 X_2] = E[X_1] E[X_2]"),
+    "with some probability": (
+        X + r"Assume $X \le 1$ with probability at least $1/2$.", r"E[X] \le 1"),
+    "in expectation": (X + r"Assume $X \le 1$ in expectation.", r"X \le 1"),
+    "in distribution": (XY + r"Assume $X = Y$ in distribution.", r"X = Y"),
+    "a condition on a variable": (XY, r"E[X | Y] = E[X]"),
+    "a condition on an event": (XY, r"P(X \ge 0 | Y \ge 0) = P(X \ge 0)"),
+    "a subscript on E": (XY, r"\mathbb{E}_Y[X] = \mathbb{E}[X]"),
+    "two factors without brackets": (XY, r"\mathbb{E} X Y = Y \mathbb{E}[X]"),
+    "a case that may not occur": (X + r"If $X \ge 0$, then $|X| = X$.", r"E[|X|] = E[X]"),
+}
+# fmt: on
+
+
+@pytest.fixture
+def status(statuses):
+    return lambda hypotheses, claim: statuses(f"{hypotheses}\nThen ${claim}$.\n").split()[-1]
+
+
+@pytest.mark.parametrize("name", CLAIMS)
+def test_true_claim_is_proved(status, name):
+    hypotheses, true, _ = CLAIMS[name]
+    assert status(hypotheses, true) == "proved"
+
+
+@pytest.mark.parametrize("name", CLAIMS)
+def test_false_claim_is_read_and_not_proved(status, name):
+    hypotheses, _, false = CLAIMS[name]
+    assert status(hypotheses, false) in ("unknown", "refuted")
+
+
+@pytest.mark.parametrize("name", LOOKALIKES)
+def test_weaker_wording_is_not_taken_for_the_stronger(status, name):
+    assert status(*LOOKALIKES[name]) in ("unknown", "refuted", "unread")
