@@ -10,6 +10,20 @@ if TYPE_CHECKING:
     from symverify.pipeline import check
     from symverify.report.model import Report, Step
     from symverify.symbolic.api import Derivation, chain, prove, simplify
+    from symverify.symbolic.chance import (
+        Bernoulli,
+        Covariance,
+        Expectation,
+        Filtration,
+        Independent,
+        Measurable,
+        Probability,
+        RandomScalar,
+        RandomVector,
+        SameLaw,
+        Uniform,
+        Variance,
+    )
     from symverify.symbolic.from_sympy import UnsupportedExpression
     from symverify.symbolic.objects import (
         Approx,
@@ -21,6 +35,7 @@ if TYPE_CHECKING:
         Gradient,
         Inf,
         Inner,
+        LinearMap,
         Lipschitz,
         Minimiser,
         Nondecreasing,
@@ -38,29 +53,42 @@ if TYPE_CHECKING:
 
 __all__ = [
     "Approx",
+    "Bernoulli",
     "Concave",
     "Convex",
     "ConvexSet",
+    "Covariance",
     "Derivation",
     "Differentiable",
+    "Expectation",
+    "Filtration",
     "ForAll",
     "Gradient",
+    "Independent",
     "Inf",
     "Inner",
+    "LinearMap",
     "Lipschitz",
+    "Measurable",
     "Minimiser",
     "Nondecreasing",
     "Nonincreasing",
     "Norm",
+    "Probability",
     "Projection",
+    "RandomScalar",
+    "RandomVector",
     "Report",
+    "SameLaw",
     "Smooth",
     "Status",
     "Step",
     "StronglyConvex",
     "Subgradient",
     "Sup",
+    "Uniform",
     "UnsupportedExpression",
+    "Variance",
     "Vector",
     "VectorSequence",
     "chain",
@@ -83,7 +111,9 @@ def __getattr__(name: str) -> Any:
     """Names load on first use, so that checking a document never waits for SymPy."""
     if name not in __all__:
         raise AttributeError(f"module 'symverify' has no attribute {name!r}")
-    return getattr(import_module(f"symverify.{_HOMES.get(name, 'symbolic.objects')}"), name)
+    homes = [_HOMES[name]] if name in _HOMES else ["symbolic.objects", "symbolic.chance"]
+    modules = (vars(import_module(f"symverify.{home}")) for home in homes)
+    return next(module[name] for module in modules if name in module)
 
 
 def __dir__() -> list[str]:

@@ -10,6 +10,8 @@
     linear      writes a goal as a nonnegative combination of facts, products and squares
     tactics     case splits, induction and infima; `calculus` has the one-variable argument
     members     membership of sets; `properties` has convexity and the like
+    conditioning  rewrites expectations; `information` proves what is measurable
+    forms       instances of matrix equations and of the Loewner order
     explain     names the facts that a proof used
 
 A method returns a theorem or raises `Stuck`. Work is counted in units, not seconds, so that a

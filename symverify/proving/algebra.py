@@ -11,7 +11,7 @@ from symverify.kernel import polynomial as P
 from symverify.kernel.normal import normal
 from symverify.kernel.polynomial import Monomial, Poly
 from symverify.terms import build as b
-from symverify.terms.binding import replace
+from symverify.terms.binding import at, lam, opened, replace
 from symverify.terms.core import OUTCOME, REAL, Sort, Term, memoised, subterms
 
 Key = TypeVar("Key", bound=Hashable)
@@ -76,6 +76,20 @@ def is_constant(term: Term) -> bool:
 def is_mean(term: Term) -> bool:
     """Whether a term is an expectation, conditional or not."""
     return term.op == "sum" and term.args[0].sort.inner == OUTCOME
+
+
+def integrand(term: Term, domain: Term, outcome: Term) -> Term:
+    """The term with each expectation over the domain replaced by its body at one outcome."""
+    if domain not in parts_of(term):
+        return term
+    if term.op == "sum" and term.args[0].args[0] is domain:
+        return at(term.args[0], outcome)
+    if term.op == "lam":
+        variable, body = opened(term, outcome)
+        return lam(variable, term.args[0], integrand(body, domain, outcome))
+    if term.op in ("sum", "add", "neg", "mul", "inner", "div", "le", "lt", "eq"):
+        return b.rebuild(term, [integrand(arg, domain, outcome) for arg in term.args])
+    return term
 
 
 def objects(term: Term) -> set[Term]:

@@ -16,7 +16,7 @@ from symverify.kernel.rules import Theorem
 from symverify.proving import equations
 from symverify.proving import simplify as rewriting
 from symverify.proving.algebra import canonical, is_mean, operators, parts_of
-from symverify.proving.context import Context, Stuck, attempt, first
+from symverify.proving.context import Context, Effort, Stuck, attempt, first
 from symverify.proving.instances import about
 from symverify.terms import build as b
 from symverify.terms.binding import at, bind, fresh, lam, opened, replace
@@ -70,7 +70,7 @@ def _split(context: Context, term: Term, outcome: Term, known: Term, information
         return term
     if term.sort.is_value:
         premise = attempt(probability.is_determined, term, outcome, information)
-        if premise is not None and attempt(context.prove, premise):
+        if premise is not None and context.holds(premise, Effort.QUICK):
             return replace(term, {outcome: known})
     if term.op == "lam":
         variable, inner = context.under(term.args[0])
@@ -133,11 +133,8 @@ def _conditioned(context: Context, mean: Term) -> Theorem:
     if len(_random_parts(body, outcome)) < 2:
         options = []
     for equation in equations.about_means(context, mean):
-        options += [
-            t.args[0]
-            for t in subterms(equation.statement)
-            if t.op == "given" and not t.args[0].loose
-        ]
+        domain, inside = canonical(equation.statement.args[0]).args[0].args
+        options += domain.args[:1] if "given" not in operators(inside) else ()
     domain = mean.args[0].args[0]
     unique = [i for i in dict.fromkeys(map(canonical, options)) if (i,) != domain.args[:1]]
     return first(partial(_on_information, context, mean, information) for information in unique[:4])
@@ -155,7 +152,7 @@ def _on_information(context: Context, mean: Term, information: Term) -> Theorem:
     law, domain = context.use(probability.tower, mean, information), mean.args[0].args[0]
     towered = law.statement.args[1]
     outcome, inner = context.under(domain, True)
-    with context.search.budget(1500):
+    with context.search.once("conditioning"), context.search.budget(1500):
         poly, proof = rewriting.simplify(inner, at(towered.args[0], outcome))
     is_left = any(t.op == "given" and t.args[1] is outcome for t in subterms(poly.term()))
     if proof is None or is_left or poly.term() is at(mean.args[0], outcome):

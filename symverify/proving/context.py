@@ -215,6 +215,7 @@ class Context:
         variable = b.var(name, sort, -1 - self.depth)
         inside = member(variable, domain)
         sure = [f for f in self.facts if sort == OUTCOME and is_sure(f.statement)]
+        self.search.spend(len(sure))
         child = self.knowing(
             [rules.assume(inside), *(rules.specialise(f, variable) for f in sure)], [inside]
         )

@@ -14,10 +14,12 @@ from symverify.proving import signs
 from symverify.proving.algebra import (
     canonical,
     gap,
+    integrand,
     is_mean,
     is_structured,
     linear_in,
     objects,
+    parts_of,
     powers,
 )
 from symverify.proving.context import Context, Effort, attempt
@@ -25,7 +27,7 @@ from symverify.proving.instances import Focus, instance, instances, quantified
 from symverify.proving.samples import is_heavy
 from symverify.proving.simplify import as_signed, simplify
 from symverify.terms import build as b
-from symverify.terms.binding import opened
+from symverify.terms.binding import lam, opened
 from symverify.terms.core import INTEGER, OUTCOME, Term, memoised, subterms
 
 RELATIONS = ("le", "lt", "eq")
@@ -149,6 +151,14 @@ class Pool:
             points = [hint for hint in self.context.search.hints if x.sort.accepts(hint.sort)]
             if x.sort.is_scalar and body.op in RELATIONS and body.args[0].sort.is_scalar:
                 points += _roots(gap(body), self.goals, x)
+            if x.sort.is_scalar and b.OUTCOMES in parts_of(body):
+                inside = Focus(
+                    canonical(integrand(t, b.OUTCOMES, b.ACTUAL)) for t in self.written[:1]
+                )
+                found = inside.matches(
+                    lam(x, function.args[0], integrand(body, b.OUTCOMES, b.ACTUAL))
+                )
+                points += [own for p in found if b.ACTUAL not in p.free for own in (p, b.neg(p))]
             for point in list(dict.fromkeys(points))[:6]:
                 self.add(instances(self.context, instance(self.context, fact, point), self.focus))
 

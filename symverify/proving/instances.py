@@ -275,6 +275,7 @@ def instances(
     context: Context, facts: Sequence[Theorem], focus: Focus, least: float = 0.0
 ) -> list[Theorem]:
     """Instances without quantifiers: the most familiar, and any of which `least` is in focus."""
+    context.search.spend(len(facts) // 4)
     return [
         found
         for fact in facts

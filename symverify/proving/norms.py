@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from itertools import combinations, permutations
+from itertools import combination, permutations
 
 from symverify.kernel import polynomial as P
 from symverify.kernel.normal import dot, normal, vector_parts
 from symverify.kernel.polynomial import Poly
 from symverify.kernel.rules import Theorem
-from symverify.proving.algebra import combination
+from symverify.proving.algebra import combination, operators
 from symverify.proving.context import Effort, attempt
 from symverify.proving.gather import Pool
 from symverify.proving.simplify import simplify
@@ -50,8 +50,16 @@ def add_norm_facts(pool: Pool, introduce: bool) -> None:
                 pool.add(
                     [context.use(vectors.cauchy_schwarz, u.term(), (v * sign).term())], attend=False
                 )
-    if any(sum(k for a, k in m if a.op == "inner") > 1 for goal in pool.goals for m in goal.terms):
-        for pair in [t for t in pool.parts("inner") if not t.args[0].sort.is_scalar][:6]:
+    if any(
+        sum(abs(k) for a, k in m if a.op == "inner") > 1 for goal in pool.goals for m in goal.terms
+    ):
+        own = [
+            a
+            for goal in pool.goals
+            for a in goal.atoms()
+            if a.op == "inner" and "image" in operators(a)
+        ]
+        for pair in [t for t in (*pool.parts("inner"), *own) if not t.args[0].sort.is_scalar][:9]:
             pool.add([context.use(vectors.cauchy_schwarz_squared, *pair.args)], attend=False)
     scalars = [normal(atom.args[0]) for atom in atoms if atom.op == "abs"]
     for family in (found[:MAX_NORMS], scalars[:5]):

@@ -269,7 +269,7 @@ def _power_as_exp(context: Context, base: Term, exponent: Term) -> Theorem | Non
 def _peel_exponent(context: Context, base: Term, exponent: Term) -> Theorem | None:
     """x^(p + q) is x^p x^q, x^(2n) is x^n x^n, and x^(-n) is the inverse of x^n."""
     poly = normal(exponent)
-    if any(
+    if () not in poly.terms and any(
         c < 0 and not context.frozen.isdisjoint(Poly({m: c}).term().free)
         for m, c in poly.terms.items()
     ):

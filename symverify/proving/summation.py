@@ -19,6 +19,7 @@ from symverify.proving.algebra import (
     collect,
     factored,
     gap,
+    integrand,
     is_mean,
     linear_in,
     monomial,
@@ -130,24 +131,11 @@ def add_summed(pool: Pool, wide: bool, *, is_nested: bool = False) -> None:
     polys = [*pool.goals, *(fact.poly for fact in pool.facts)]
     totals = sums_in(*pool.written[: len(pool.goals)], *(poly.term() for poly in polys))
     domains = dict.fromkeys(map(_domain, totals))
-    domains |= {b.OUTCOMES: None for total in totals if b.OUTCOMES in parts_of(total)}
+    if any(b.OUTCOMES in parts_of(total) for total in totals):
+        domains[b.OUTCOMES] = None
     for domain in sorted(domains, key=lambda domain: domain.op == "range")[:4]:
         if domain.op != "range" or not is_nested:
             _add_over(pool, polys, domain, wide, is_nested)
-
-
-def integrand(term: Term, domain: Term, outcome: Term) -> Term:
-    """The term with each expectation over the domain replaced by its body at one outcome."""
-    if domain not in parts_of(term):
-        return term
-    if term.op == "sum" and term.args[0].args[0] is domain:
-        return at(term.args[0], outcome)
-    if term.op == "lam":
-        variable, body = opened(term, outcome)
-        return lam(variable, term.args[0], integrand(body, domain, outcome))
-    if term.op in ("sum", "add", "neg", "mul", "inner", "div"):
-        return b.rebuild(term, [integrand(arg, domain, outcome) for arg in term.args])
-    return term
 
 
 def _add_over(pool: Pool, polys: list[Poly], domain: Term, wide: bool, is_nested: bool) -> None:
@@ -178,8 +166,8 @@ def _add_over(pool: Pool, polys: list[Poly], domain: Term, wide: bool, is_nested
     if wide and is_random:
         add_cauchy_schwarz(local)
         general = [f for f in quantified(inner, "le", "lt") if index in f.statement.free]
-        for fact in (f for f in general[-6:] if f.statement.args[0].sort.inner == REAL):
-            if (averaged := attempt(_for_each, pool.context, domain, index, fact)) is not None:
+        for each in (f for f in general[-6:] if f.statement.args[0].sort.inner == REAL):
+            if (averaged := attempt(_for_each, pool.context, domain, index, each)) is not None:
                 pool.add_solved([averaged])
     if wide:
         norms.add_norm_facts(local, False)

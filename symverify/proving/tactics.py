@@ -4,17 +4,26 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
 
 from symverify.kernel import rules
 from symverify.kernel.normal import normal
 from symverify.kernel.polynomial import Poly, known_power
 from symverify.kernel.rules import Theorem
 from symverify.proving import calculus, signs, summation
-from symverify.proving.algebra import factored, gap, is_structured, linear_in, ordered, parts_of
+from symverify.proving.algebra import (
+    factored,
+    gap,
+    is_structured,
+    linear_in,
+    operators,
+    ordered,
+    parts_of,
+)
 from symverify.proving.context import Context, Effort, Stuck, attempt, first
 from symverify.proving.gather import RELATIONS
 from symverify.proving.instances import about
-from symverify.proving.simplify import simplest, simplify
+from symverify.proving.simplify import as_signed, simplest, simplify
 from symverify.terms import build as b
 from symverify.terms.binding import lam, replace
 from symverify.terms.core import INTEGER, Term, subterms
@@ -64,12 +73,14 @@ def early(context: Context, goal: Term, poly: Poly) -> Iterator[Callable[[], The
     ):
         yield limited(context, goal, 1, 2500, by_cases, options, Effort.LINEAR)
     if "indicator" in parts and "sum" in parts:
-        yield limited(context, goal, 1, 4000, summation.termwise, Effort.FULL)
+        yield limited(context, goal, 1, 8000, summation.termwise, Effort.FULL)
     is_root = [side.op in ("norm", "abs") or side.args[1:] == (b.HALF,) for side in goal.args]
     if any(is_root) and len(poly.terms) <= 3 and _has_compound_root(poly):
         yield limited(context, goal, 3, 600, _by_squaring, Effort.LINEAR)
     if _common_factors(goal):
         yield limited(context, goal, 0, 4000, _by_cancelling)
+    if any(a.op == "log" and "exp" in operators(a) for a in poly.atoms()):
+        yield limited(context, goal, 2, 600, _by_exponentiating)
     if parts & {"log", "exp"} and not parts & {"sum", "prod", "inner", "inf"}:
         yield limited(context, goal, 2, 2500, calculus.by_derivative)
     is_closed_form = "sum" in parts and all(v.sort.is_scalar for v in poly.term().free)
@@ -183,7 +194,8 @@ def by_cases(context: Context, goal: Term, options: Theorem, effort: Effort) -> 
 def _branch(context: Context, goal: Term, effort: Effort) -> Theorem:
     if (found := attempt(context.prove, goal, Effort.LINEAR)) is not None:
         return found
-    absurd = attempt(context.prove, b.FALSE, Effort.LINEAR)
+    is_false = goal.op in RELATIONS and not simplest(context, b.sub(*goal.args)).free
+    absurd = attempt(context.prove, b.FALSE, Effort.RICH if is_false else Effort.LINEAR)
     if absurd is not None:
         return rules.cases(goal, absurd, [])
     options = attempt(_options, context, goal)
@@ -210,7 +222,7 @@ def _options(context: Context, goal: Term) -> Theorem:
     easy = _easy(terms[0]) if terms[0].op in ("le", "lt") else set()
     for _ in range(2):
         kinks = [t for t in subterms(*terms) if t.op in ("max", "abs", "indicator") and not t.loose]
-        for kink in sorted(kinks, key=lambda t: (t in easy, len(parts_of(t)))):
+        for kink in sorted(kinks, key=lambda t: (t.op != "indicator", t in easy, len(parts_of(t)))):
             if kink.op == "indicator":
                 return context.use(probability.indicator_cases, kink)
             if kink.op == "max":
@@ -219,7 +231,22 @@ def _options(context: Context, goal: Term) -> Theorem:
             if sign not in context.assumed and b.negation(sign) not in context.assumed:
                 return context.use(order.excluded_middle, sign)
         terms = [simplest(context, statement) for statement in related]
-    raise Stuck
+    return first(
+        partial(_roots, context, s) for s in related if s.op == "eq" and not is_structured(s)
+    )
+
+
+def _roots(context: Context, equation: Term) -> Theorem:
+    """That one of the factors of an equation vanishes."""
+    poly = simplify(context, b.sub(*equation.args)).poly
+    pieces = [piece for piece, k in poly.factor()[1] if k > 0]
+    if len(pieces) < 2 or any(b.eq(p.term(), b.ZERO) in context.assumed for p in pieces):
+        raise Stuck
+    known = as_signed(context, context.prove(equation))
+    product = b.mul(*(piece.term() for piece in pieces))
+    ratio = (normal(product) / -gap(known.statement)).cancelled()
+    vanishes = context.combine(b.eq(product, b.ZERO), [(ratio.term(), (known,))])
+    return context.use(order.zero_product, *product.args, by=[vanishes])
 
 
 def _easy(relation: Term) -> set[Term]:
@@ -252,7 +279,7 @@ def _by_exponentiating(context: Context, goal: Term) -> Theorem:
     lines = [
         (a, line) for a in poly.atoms() if a.op == "log" and a.free and (line := linear_in(poly, a))
     ]
-    if not lines or not any(map(is_structured, poly.atoms())):
+    if not lines or not any(is_structured(a) or "exp" in operators(a) for a in poly.atoms()):
         raise Stuck
     atom, (slope, rest) = max(lines, key=lambda found: len(parts_of(found[0])))
     sign, positive = signs.sign_of(context, slope, True)

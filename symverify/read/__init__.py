@@ -7,11 +7,12 @@
     syntax      tokens to a tree, without knowing what any name means
     scope       the names in force
     elaborate   a tree to a typed term (`names`, `binders`, `calls` and `relations` are its parts)
+    matrices    matrix expressions; `randomness` has expectations and probabilities
     meanings    notations and properties as terms; the SymPy face shares them
     sentences   words and formulas grouped into sentences
     phrases     quantifiers and properties, as prose states them
     hypotheses  sentences that open with Let, Assume, ... (`clauses` parts them)
-    declare     what a hypothesis introduces
+    declare     what a hypothesis introduces; `laws` has distributions and independence
     claims      sentences that conclude something (`conditions` finds their "if" and "where")
     reader      sections, theorems and proofs
 

@@ -56,7 +56,8 @@ _SHARED = {
 }
 _LABEL = r"(?:[ ~]+[\dA-Z][\d.]*?)?(?:[ ]*\([^)\n]*\))?"
 _MARKDOWN = {
-    "ignored": r"\A---\n(?=[\w-]+:).*?\n---\n|^[ ]*+(?P<fence>```+|~~~+)(?!math\b).*?(?:^[ ]*(?P=fence)|\Z)"
+    "ignored": r"\A---\n(?=[\w-]+:).*?\n---\n"
+    r"|^[ ]*+(?P<fence>```+|~~~+)(?!math\b).*?(?:^[ ]*(?P=fence)|\Z)"
     r"|<!--(?!\s*sv:).*?(?:-->|\Z)",
     "aside": r"<!--\s*sv:(?P<said>.*?)(?:-->|\Z)",
     "fenced": r"^[ ]*+```math\n(?P<block>.*?)```",

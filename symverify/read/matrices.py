@@ -90,8 +90,10 @@ def scaled(factor: Term, matrix: Term) -> Term:
 def transposed(matrix: Term) -> Term:
     if not _sized(matrix):
         return matrix
+    rows, columns = _shape(matrix)
     return _linear(
-        *reversed(_shape(matrix)),
+        columns,
+        rows,
         lambda v: applied(matrix, v, is_transposed=True),
         lambda v: applied(matrix, v),
         matrix,
@@ -144,14 +146,10 @@ def _for_all(left: Term, right: Term, claim: Callable[[Term, Term, Term], Term])
 
 
 def equal(left: Term, right: Term) -> Term:
-    flipped = [
-        side if side is b.ZERO else transposed(side)
-        for side in (left, right)
-        if side is b.ZERO or is_matrix(side)
-    ]
-    return b.both(
-        *(_for_all(*pair, lambda _, x, y: b.eq(x, y)) for pair in ((left, right), flipped))
-    )
+    def same(one: Term, other: Term) -> Term:
+        return _for_all(one, other, lambda _, x, y: b.eq(x, y))
+
+    return b.both(same(left, right), same(transposed(left), transposed(right)))
 
 
 def is_symmetric(matrix: Term) -> Term:

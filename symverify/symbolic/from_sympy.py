@@ -16,11 +16,13 @@ from sympy.core.function import AppliedUndef
 from sympy.core.symbol import Str
 from sympy.logic.boolalg import BooleanAtom
 
-from symverify.read import calls, meanings
+from symverify.read import calls, matrices, meanings
+from symverify.symbolic import chance as C
+from symverify.symbolic import from_chance
 from symverify.symbolic import objects as S
 from symverify.terms import build as b
 from symverify.terms.binding import at, forall, lam
-from symverify.terms.core import INTEGER, REAL, Sort, Term
+from symverify.terms.core import INFORMATION, INTEGER, REAL, Sort, Term
 
 
 class UnsupportedExpression(ValueError):
@@ -81,8 +83,10 @@ class Converter:
                         )
 
     def _new(self, key: Any, name: str, sort: Sort, original: Any) -> Term:
-        self.variables[key] = variable = b.var(name, sort, next(self.serials))
-        self.originals[variable] = original
+        label = original.label if isinstance(original, sympy.IndexedBase) else original
+        new = b.random_var if isinstance(label, C.RandomScalar | C.RandomVector) else b.var
+        self.variables[key] = variable = new(name, sort, next(self.serials))
+        self.originals[b.source(variable)] = original
         return variable
 
     def _space(self, dimension: Any) -> Sort:
@@ -94,11 +98,13 @@ class Converter:
     def _sort(self, symbol: Any) -> Sort:
         if isinstance(symbol, S.Vector):
             return self._space(symbol.dimension)
+        if isinstance(symbol, C.Information):
+            return INFORMATION
         return INTEGER if _as_real(symbol).is_integer else REAL
 
     @staticmethod
     def _signs(symbol: Any, value: Term) -> list[Term]:
-        name = None if isinstance(symbol, S.Vector) else _sign(_as_real(symbol))
+        name = None if isinstance(symbol, S.Vector | C.Information) else _sign(_as_real(symbol))
         return [meanings.compare(_SIGNS[name], value, b.ZERO)] if name else []
 
     def _symbol(self, symbol: Any) -> Term:
@@ -116,10 +122,11 @@ class Converter:
             self.variables.pop(symbol)
             self.variables |= {symbol: outer} if outer else {}
 
-    def _lambda(self, over: Any, body: Any, *, is_sum: bool = False) -> Term:
+    def lambda_(self, over: Any, body: Any, *, is_sum: bool = False) -> Term:
         """A bound symbol ranges over the part of its set that its assumptions allow."""
         symbol, *limits = over
-        if not isinstance(symbol, sympy.Symbol | sympy.Idx) or len(limits) > 2:
+        is_random = isinstance(symbol, C.RandomScalar | C.RandomVector)
+        if is_random or not isinstance(symbol, sympy.Symbol | sympy.Idx) or len(limits) > 2:
             raise UnsupportedExpression(f"{over} does not give one variable and its range")
         if len(limits) == 2:
             _check_range(symbol, limits, is_sum)
@@ -188,7 +195,7 @@ class Converter:
         if isinstance(f, sympy.Lambda) and len(f.variables) == 1:
             if f.variables[0].is_integer:
                 raise UnsupportedExpression("this needs a function of a real number or a vector")
-            return self._lambda((f.variables[0], on), f.expr)
+            return self.lambda_((f.variables[0], on), f.expr)
         if not isinstance(f, Str):
             raise UnsupportedExpression(
                 "expected an undefined function, or a Lambda of one variable"
@@ -205,17 +212,35 @@ class Converter:
         if entry.assumptions0 != base.assumptions0:
             raise UnsupportedExpression(f"state the assumptions on {entry} in its IndexedBase")
         if (base, len(indices)) not in self.variables:
-            element = base.label if isinstance(base.label, S.Vector) else base
+            element = base.label if isinstance(base.label, S.Vector | C.Information) else base
             sort = b.symbol_sort(
                 [b.space(INTEGER)] * len(indices), self._sort(element), len(indices)
             )
             symbol = self._new((base, len(indices)), base.name, sort, base)
             generic = [b.var("k", INTEGER, next(self.serials)) for _ in indices]
+            if isinstance(element, C.Information):
+                entries = lam(generic[0], b.space(INTEGER), b.make("app", symbol, generic[0]))
+                self.assumptions.append(b.make("filtration", entries))
             for sign in self._signs(element, b.make("app", symbol, *generic)):
                 for k in generic:
                     sign = forall(k, b.space(INTEGER), sign)
                 self.assumptions.append(sign)
         return b.make("app", self.variables[base, len(indices)], *indices)
+
+    def _matrix(self, e: Any) -> Term:
+        if e not in self.variables:
+            name, rows, columns, kind, _ = e.args
+            matrix = self._new(
+                e, name.name, b.matrix_sort(self._space(rows), self._space(columns)), e
+            )
+            if kind.name not in ("", *matrices.PROPERTIES):
+                raise UnsupportedExpression(f"the kind of a matrix is one of {matrices.PROPERTIES}")
+            if kind.name:
+                self.variables[e], assumed = matrices.general(
+                    kind.name, matrix, lambda text, sort: b.var(text, sort, next(self.serials))
+                )
+                self.assumptions += b.conjuncts(assumed)
+        return self.variables[e]
 
     def _derivative(self, f: Any, point: Any, order: int) -> Term:
         if isinstance(f, Str):
@@ -267,13 +292,20 @@ class Converter:
             inside = e.func(e.function, *e.limits[:-1]) if e.limits[1:] else e.function
             total = b.make(
                 "sum" if isinstance(e, sympy.Sum) else "prod",
-                self._lambda(e.limits[-1], inside, is_sum=True),
+                self.lambda_(e.limits[-1], inside, is_sum=True),
             )
             low, high = total.args[0].args[0].args
             # SymPy negates a sum whose limits are the wrong way round; documents take it as empty.
             return b.guard(total, b.le(low, b.add(high, b.ONE)), exact=False)
         if isinstance(e, S.Inf | S.Sup):
-            return b.make("inf" if isinstance(e, S.Inf) else "sup", self._lambda(*e.args))
+            return b.make("inf" if isinstance(e, S.Inf) else "sup", self.lambda_(*e.args))
+        if isinstance(e, C.Moment):
+            return from_chance.moment(self, e)
+        if isinstance(e, S.Image):
+            matrix = self._matrix(e.args[0].T if e.args[0].args[-1] else e.args[0])
+            return matrices.applied(
+                matrix, self.term(e.args[1]), is_transposed=bool(e.args[0].args[-1])
+            )
         if isinstance(e, S.Gradient):
             return self._derivative(e.args[0], e.args[1], 1)
         if isinstance(e, S.Projection):
@@ -334,6 +366,8 @@ class Converter:
     def _statement(self, e: Any) -> Term:
         if e.is_Relational:
             return meanings.compare(_RELATIONS[e.rel_op], *self.sides(*e.args))
+        if isinstance(e, C.Law):
+            return from_chance.law(self, e)
         if isinstance(e, sympy.And):
             return b.both(*map(self.term, e.args))
         if isinstance(e, sympy.Or):
@@ -344,7 +378,7 @@ class Converter:
             point = self.term(e.args[0])
             return b.make("in", point, self.set(e.args[1], point.sort))
         if isinstance(e, S.ForAll):
-            return b.make("forall", self._lambda(*e.args))
+            return b.make("forall", self.lambda_(*e.args))
         if isinstance(e, S.Approx) and re.fullmatch(r"-?\d*\.?\d+", e.args[1].name):
             return meanings.rounds_to(
                 self.term(e.args[0]), *meanings.decimal_and_unit(e.args[1].name)
@@ -365,11 +399,16 @@ def _vector_in(*expressions: Any) -> Any:
             return e
         if isinstance(e, sympy.Indexed):
             parts = [e.base.label]
+        elif isinstance(e, S.Image):
+            matrix = e.args[0]
+            parts = [S.Vector("x", matrix.args[2 if matrix.args[-1] else 1])]
         elif isinstance(e, S.Gradient):
             parts = e.args[1:]
         else:
             parts = (
-                e.args if isinstance(e, sympy.Add | sympy.Mul | sympy.Sum | S.Projection) else []
+                e.args
+                if isinstance(e, sympy.Add | sympy.Mul | sympy.Sum | S.Projection | C.Expectation)
+                else []
             )
         if (found := _vector_in(*parts)) is not None:
             return found

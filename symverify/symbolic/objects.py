@@ -107,6 +107,47 @@ class Projection(_Operator):
         return rf"\Pi_{{{domain}}}\left({point}\right)"
 
 
+class LinearMap(sympy.Basic):
+    """A matrix of any size, which is called on a vector: `A(x)`, `A.T(y)`.
+
+    `kind` may be "symmetric", "positive semidefinite" or "positive definite".
+    """
+
+    def __new__(
+        cls,
+        name: Any,
+        rows: Any = "d",
+        columns: Any = "d",
+        kind: Any = "",
+        is_transposed: Any = False,
+    ) -> Any:
+        name, kind = (text if isinstance(text, Str) else Str(text) for text in (name, kind))
+        sizes = _dimension(rows), _dimension(columns)
+        return sympy.Basic.__new__(cls, name, *sizes, kind, sympy.sympify(bool(is_transposed)))
+
+    @property
+    def T(self) -> Any:
+        return self.func(*self.args[:-1], not self.args[-1])
+
+    def __call__(self, vector: Any) -> Any:
+        return Image(self, vector)
+
+    def _sympystr(self, _: Any) -> str:
+        return str(self.args[0].name) + ".T" * bool(self.args[-1])
+
+    def _latex(self, printer: Any) -> str:
+        return str(printer._print(sympy.Symbol(self.args[0].name))) + r"^\top" * bool(self.args[-1])
+
+
+class Image(_Operator):
+    """A `LinearMap` at a vector."""
+
+    template = r"%s \left(%s\right)"
+
+    def _sympystr(self, printer: Any) -> str:
+        return "{}({})".format(*map(printer._print, self.args))
+
+
 def _function(f: Any) -> Any:
     """A `Lambda`, or an undefined function by name, as SymPy arguments must be expressions."""
     return Str(f.__name__) if isinstance(f, UndefinedFunction) else f

@@ -7,9 +7,11 @@ from typing import Any
 
 import sympy
 
+from symverify.symbolic import chance as C
 from symverify.symbolic import objects as S
 from symverify.terms import build as b
-from symverify.terms.core import INTEGER, Term
+from symverify.terms.binding import at
+from symverify.terms.core import INFORMATION, INTEGER, OUTCOME, Term
 from symverify.terms.printing import readable
 
 _PLAIN = {
@@ -37,10 +39,33 @@ def to_sympy(term: Term, originals: Mapping[Term, Any]) -> Any:
                 return sympy.Rational(int(node.data.p), int(node.data.q))
             case "zero":
                 return sympy.S.Zero
+            case "named" if node.data[0].endswith(" "):
+                label, vector = node.data[0].strip(), node.args[1]
+                known = [
+                    m
+                    for m in originals.values()
+                    if isinstance(m, S.LinearMap) and str(m) == label.removesuffix("^T")
+                ]
+                return known[0](convert(vector)) if known else convert(node.args[0])
             case "named" | "guard":
                 return convert(node.args[0])
             case "var":
-                return originals[node] if node in originals else variable(node)
+                return originals[b.source(node)] if b.source(node) in originals else variable(node)
+            case "image":
+                return convert(node.args[0])(convert(node.args[1]))
+            case "transposed":
+                return convert(node.args[0]).T
+            case "symmetric":
+                name, rows, columns, *_ = convert(node.args[0]).args
+                return S.LinearMap(name, rows, columns, "symmetric")
+            case "sum" if node.args[0].sort.inner == OUTCOME:
+                body, given = (
+                    at(node.args[0], b.ACTUAL),
+                    map(convert, node.args[0].args[0].args[:1]),
+                )
+                if body.op == "indicator":
+                    return C.Probability(convert(body.args[0]), *given)
+                return C.Expectation(convert(body), *given)
             case "app":
                 return application(node)
             case "sum" | "prod" | "inf" | "sup":
@@ -90,24 +115,29 @@ def to_sympy(term: Term, originals: Mapping[Term, Any]) -> Any:
                 return sympy.Contains(*args)
         return _PLAIN[node.op](*args)
 
+    def dimension(size: Term) -> Any:
+        return size.data[0] if size.op == "var" and size not in originals else convert(size)
+
     def variable(node: Term) -> Any:
         name, sort = node.data[0], node.sort.element or node.sort
         for known, original in originals.items():  # an index keeps the symbol that it was given as
             if (known.data[0], known.sort) == (name, node.sort):
                 return original
-        size = sort.dimension and (
-            sort.dimension.data[0]
-            if sort.dimension.op == "var" and sort.dimension not in originals
-            else convert(sort.dimension)
-        )
+        size = sort.dimension and dimension(sort.dimension)
+        if node.sort.kind == "matrix" and node.sort.dimension is not None:
+            return S.LinearMap(name, size, dimension(node.sort.dimension))
+        if sort == INFORMATION:
+            return C.Filtration(name)
         if node.sort.kind == "set":
             return S.ConvexSet(name, size)
         if node.sort.indices < len(node.sort.domains):
             return sympy.Function(name)
         symbol = (
-            S.Vector(name, size)
+            (C.RandomVector if node.args else S.Vector)(name, size)
             if size
-            else sympy.Symbol(name, **{"integer" if sort == INTEGER else "real": True})
+            else (C.RandomScalar if node.args else sympy.Symbol)(
+                name, **{"integer" if sort == INTEGER else "real": True}
+            )
         )
         return sympy.IndexedBase(symbol) if node.sort.indices else symbol
 

@@ -29,6 +29,12 @@ def square_nonnegative(x: Term) -> Term:
 
 
 @fact()
+def zero_product(*factors: Term) -> Term:
+    options = b.make("or", *(b.eq(factor, b.ZERO) for factor in factors))
+    return given(b.eq(b.mul(*factors), b.ZERO), then=options)
+
+
+@fact()
 def square_positive(x: Term, y: Term) -> Term:
     return given(b.ne(x, y), then=b.lt(b.ZERO, b.square(b.sub(x, y))))
 
