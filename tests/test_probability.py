@@ -136,3 +136,58 @@ def test_false_claim_is_read_and_not_proved(status, name):
 @pytest.mark.parametrize("name", LOOKALIKES)
 def test_weaker_wording_is_not_taken_for_the_stronger(status, name):
     assert status(*LOOKALIKES[name]) in ("unknown", "refuted", "unread")
+
+
+STEPS = r"Let $Z_t \in \mathbb{R}$ be random for all $t \ge 1$. Let $x_t, g_t \in \mathbb{R}$ for all $t \ge 1$. "
+FIXED = r"Let $X \in \mathbb{R}$. "
+PAIRS = r"Let $X_t, Y_t \in \mathbb{R}$ be random for all $t \ge 1$. "
+CONSTANT = r"\mathrm{Var}(X) = 0"
+
+# Hypotheses, and a claim that would follow only from a misreading of them.
+# fmt: off
+MISREADINGS = {
+    "pairs under a quantifier": (PAIRS + r"Assume $X_t$ and $Y_t$ are independent for all $t \ge 1$.", r"E[X_1 X_2] = E[X_1] E[X_2]"),
+    "two lists": (PAIRS + r"Assume $X_1, \dots, X_5$ and $Y_1, \dots, Y_5$ are independent.", r"E[X_1 X_2] = E[X_1] E[X_2]"),
+    "through an earlier subgradient": (STEPS + CONVEX + r"Assume $g_t \in \partial f(x_t)$ for all $t \ge 1$. Define $x_{t+1} = x_t - g_t + Z_t$ for all $t \ge 1$.", r"\mathrm{Var}(g_2) = 0"),
+    "two recurrences": (STEPS + r"Assume $g_t = x_t + Z_t$ for all $t \ge 1$. Assume $x_{t+1} = x_t - g_t$ for all $t \ge 1$.", r"\mathrm{Var}(g_2) = \mathrm{Var}(Z_2)"),
+    "subgradient in words": (X + CONVEX + r"Let $g$ be a subgradient of $f$ at $X$.", r"\mathrm{Var}(g) = 0"),
+    "increments": (STEPS + r"Assume $x_{t+1} - x_t = Z_t$ for all $t \ge 1$.", r"\mathrm{Var}(Z_1) = 0"),
+    "name on the right": (X + r"Let $w \in \mathbb{R}$. Assume $X = w$.", CONSTANT),
+    "chain of names": (X + r"Let $u, v \in \mathbb{R}$. Assume $u = v = X$.", r"\mathrm{Var}(u) = 0"),
+    "implicit": (X + r"Let $u \in \mathbb{R}$ satisfy $u^3 = X$.", CONSTANT),
+    "random afterwards": (FIXED + r"Assume $X \ge 0$ is random.", CONSTANT),
+    "real random variable": (FIXED + r"Assume $X$ is a real random variable.", CONSTANT),
+    "shared adjective": (r"Let $X \in \mathbb{R}$, $Y \ge 0$ be random.", CONSTANT),
+    "first entry": (r"Let $x_1 \in \mathbb{R}$. Let $x_t \in \mathbb{R}$ be random for all $t \ge 1$.", r"\mathrm{Var}(x_1) = 0"),
+    "unknown law": (r"Let $X \in \mathbb{R}$ be Gaussian.", CONSTANT),
+    "law of a real": (r"Let $X \in \{0, 1\}$. Assume $X \sim \mathrm{Bernoulli}(1/2)$.", CONSTANT),
+    "independent, so random": (r"Let $X, Y \in \mathbb{R}$. Assume $X$ and $Y$ are independent.", CONSTANT),
+    "with some probability": (X + r"Assume $X \ge 0$ with high probability.", r"E[X] \ge 0"),
+    "probability first": (X + r"With probability $1/2$, assume $X \ge 0$.", r"E[X] \ge 0"),
+    "given": (XY + TIME + r"Given $\mathcal{F}_0$, assume $X$ and $Y$ are independent.", PRODUCT),
+    "conditionally": (XY + r"Conditionally on the past, assume $X$ and $Y$ are independent.", PRODUCT),
+    "a relation is no subject": (XYZ + r"Assume $X \ge 0$ and $Y, Z$ are independent.", PRODUCT),
+    "equal in distribution": (XY + r"Assume $X \overset{d}{=} Y$.", r"X = Y"),
+    "round brackets": (X + r"Define $m = E[X]$.", r"\mathbb{E}(X - m)(X - m) = 0"),
+    "declared again": (X + r"Let $X$ be an integer.", CONSTANT),
+    "argument named alike": (X + r"Define $V(X) = \mathrm{Var}(X)$.", r"V(X) = 0"),
+    "impossible chance": (r"Let $X \sim \mathrm{Bernoulli}(2)$.", r"E[X] = 7"),
+}
+# fmt: on
+
+
+@pytest.mark.parametrize(("given", "claim"), MISREADINGS.values(), ids=MISREADINGS)
+def test_misreading_proves_nothing(check, given, claim):
+    assert not check(f"{given} Then ${claim}$.").steps[-1]
+
+
+def test_a_start_stays_deterministic_and_iterates_are_adapted(statuses):
+    text = (
+        TIME
+        + r"Let $Z_t \in \mathbb{R}$ be random for all $t \ge 1$. Let $x_1 \in \mathbb{R}$. "
+        + r"Assume $Z_t$ is $\mathcal{F}_t$-measurable for all $t \ge 1$. "
+        + r"Assume $E[Z_t \mid \mathcal{F}_{t-1}] = 0$ for all $t \ge 1$. "
+        + r"Define $x_{t+1} = x_t + Z_t$ for all $t \ge 1$. Then $E[x_1] = x_1$. "
+        + r"Then $E[x_t Z_t] = 0$ for all $t \ge 1$. Then $E[x_2] = x_2$."
+    )
+    assert statuses(text) == "proved proved unknown"

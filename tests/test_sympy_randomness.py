@@ -42,7 +42,7 @@ FRESH = [ForAll((t, 1, oo), Independent(Z[t], F[t - 1])), ForAll((t, 1, oo), Sam
 CLAIMS = {
     "product": (Eq(E(X * Y), E(X) * E(Y)), [Independent(X, Y)], []),
     "Jensen": (f(E(g)) <= E(f(g)), [Convex(f)], []),
-    "Markov": (Probability(X >= a) <= E(X) / a, [X >= 0], [E(X) >= 0]),
+    "Markov": (Probability(a <= X) <= E(X) / a, [X >= 0], [E(X) >= 0]),
     "family": (Eq(Variance(Sum(Z[t], (t, 1, n))), Sum(Variance(Z[t]), (t, 1, n))), [Independent((t, 1, n), Z[t])], []),
     "fresh sample": (Eq(E(w[n] * Z[n], given=F[n - 1]), w[n] * E(X)), [*FRESH, Measurable(w[n], F[n - 1])], [*FRESH, Measurable(w[n], F[n])]),
     "Bernoulli": (Eq(Variance(K), Rational(21, 100)), [Bernoulli(K, 0.3)], [Bernoulli(K, 0.4)]),

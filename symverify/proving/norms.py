@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from itertools import combination, permutations
+from itertools import combinations, permutations
 
 from symverify.kernel import polynomial as P
 from symverify.kernel.normal import dot, normal, vector_parts
@@ -53,13 +53,15 @@ def add_norm_facts(pool: Pool, introduce: bool) -> None:
     if any(
         sum(abs(k) for a, k in m if a.op == "inner") > 1 for goal in pool.goals for m in goal.terms
     ):
-        own = [
+        balanced = [
             a
             for goal in pool.goals
             for a in goal.atoms()
             if a.op == "inner" and "image" in operators(a)
         ]
-        for pair in [t for t in (*pool.parts("inner"), *own) if not t.args[0].sort.is_scalar][:9]:
+        for pair in [t for t in (*pool.parts("inner"), *balanced) if not t.args[0].sort.is_scalar][
+            :9
+        ]:
             pool.add([context.use(vectors.cauchy_schwarz_squared, *pair.args)], attend=False)
     scalars = [normal(atom.args[0]) for atom in atoms if atom.op == "abs"]
     for family in (found[:MAX_NORMS], scalars[:5]):

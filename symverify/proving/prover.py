@@ -95,10 +95,11 @@ class Prover:
             theorems = [rules.assume(assumption(h.formula)) for h in assumed[known:]]
             for part in (p for h in assumed[known:] for p in b.conjuncts(h.formula)):
                 self.search.sources |= dict.fromkeys(b.conjuncts(plain(part)), part)
+            earlier = len(context.facts)
             context = context.knowing(theorems, [theorem.statement for theorem in theorems])
             context = context.knowing(map(_surely, filter(None, _standing_facts(context))))
             context = context.knowing(filter(None, _adapted_sequences(context)))
-            self.contexts[assumed[-1]] = context
+            self.contexts[assumed[-1]], context.cache["earlier facts"] = context, earlier
         return context
 
     def context(self, claim: Claim, *, trusting: bool = False) -> Context:
@@ -205,11 +206,7 @@ def _spans_a_step(formula: Term) -> bool:
 
 def _conflict(context: Context) -> Theorem | None:
     """Each fact is compared with the others; a quantified one is, at its first point or at 0."""
-    new = (
-        context.facts[len(context.parent.parent.facts) :]
-        if context.parent and context.parent.parent
-        else []
-    )
+    new = context.facts[context.cache.get("earlier facts", 0) :]
     seen = frozenset[Term]().union(*(f.statement.free for f in context.facts[: -len(new) or None]))
     for fact in new:
         is_first, seen = _is_first_bound(fact.statement, seen), seen | fact.statement.free

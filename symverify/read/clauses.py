@@ -172,7 +172,11 @@ def _subjects(clause: Clause, items: list[Item], here: int) -> int:
     listed = [item for item in items[here : here + shared] if item.is_math]
     kinds = {tuple(item.statement.relations[:1]) if item.statement else () for item in listed}
     words = [item.word for item in items[here + shared :][:4]]
-    if shared and (len(kinds) == 1 or "integers" in words or words[0] == "are"):
+    said = {item.word for item in items[here + shared :][:6]}
+    is_mixed = (
+        "integers" in words or "random" in said or (words[:1] == ["are"] and not said & PROBABILITY)
+    )
+    if shared and (len(kinds) == 1 or is_mixed):
         clause.formulas = listed
         return here + shared
     first, value = (

@@ -11,10 +11,11 @@ from symverify.read.binders import Binder, Statement
 from symverify.read.elaborate import Elaborator
 from symverify.read.phrases import Frame
 from symverify.read.scope import Broken, Defined, Extent, Scope, has_extremum, ranged, variables_of
+from symverify.read.spread import spread
 from symverify.read.syntax import Node, cover
 from symverify.terms import binding
 from symverify.terms import build as b
-from symverify.terms.core import INTEGER, REAL, Sort, Term
+from symverify.terms.core import INFORMATION, INTEGER, REAL, Sort, SortError, Term, subterms
 from symverify.terms.printing import show, show_sort
 
 
@@ -66,39 +67,32 @@ class Declarer:
         if old is None or (
             self.is_let and not self.is_bound(name) and self._is_new(name, old, sort, stated)
         ):
+            self.is_random |= (
+                isinstance(old, Term) and b.ACTUAL in old.free and old not in self.scope.inherited
+            )
             old = self.scope.new(name.text, sort, is_random=self.is_random)
             self.enter(name.key, old)
             self.introduced.append(_declaration(name.text, sort) + ", random" * self.is_random)
-        elif self.is_random:
-            old = self.make_random(name)
+        elif self.is_random and isinstance(old, Term):
+            old = self.make_random(old)
         if indices and isinstance(old, Term) and old.op == "var":
             self._extend(old, indices)
+            if not domains and [index.op for index in indices] == ["num"]:
+                self.scope.starts += (b.make("app", old, *indices),)
 
-    def prepare(self, statement: Statement) -> None:
-        """A name that is defined from something random is random, whatever was said of it."""
-        operands = statement.chain.args
-        is_defining = statement.relations[:1] in (["="], [":="]) or (
-            statement.relations == [r"\in"]
-            and (self.is_let or relations.is_special_set(operands[1]))
-        )
-        if not is_defining or not names.is_random(self.reader.scope, *operands[1:]):
-            return
-        heads = [
-            self.name_of(subject.factors[0]) for subject in statement.subjects if subject.factors
-        ]
-        self.is_random = bool(heads) and all(heads)
-        for head, subject in zip(heads, statement.subjects, strict=False):
-            is_call = len(subject.factors) == 2 and subject.factors[1].kind == "group"
-            if head and not self.is_bound(head) and (len(subject.factors) == 1 or is_call):
-                self.make_random(head)
-
-    def make_random(self, name: names.Name) -> Term | Defined | None:
-        old = self.existing(name)
-        if isinstance(old, Term) and old.op == "var" and not old.args and old.sort.kind != "set":
-            new = self.scope.randomised(old, self.place)
-            self.reader.scope.rename(old, new)
-            return new
-        return old
+    def make_random(self, term: Term) -> Term:
+        """A name or an entry, as a random one. Anything else must be random already."""
+        head = term.args[0] if term.op == "app" else term
+        if (
+            head.op == "var"
+            and not head.args
+            and head.sort.kind != "set"
+            and all(head is not x.variable for x in self.frame.bound)
+        ):
+            term = spread(term, [self.scope, self.reader.scope], self.place, [head])
+        if b.ACTUAL not in term.free:
+            raise SortError(f"{term!r} is defined as something that is not random")
+        return term
 
     def _is_new(self, name: names.Name, old: Term | Defined, sort: Sort, stated: bool) -> bool:
         """Whether a second "Let" is about a new object, rather than saying more of the old one."""
@@ -248,6 +242,7 @@ class Declarer:
 
     def assume(self, formula: Term, *, is_closed: bool = False) -> None:
         formula = formula if is_closed else self.frame.close(formula, self.place)
+        formula = spread(formula, [self.scope, self.reader.scope], self.place)
         self.scope.link_entries(formula, self.place)
         parts = [show(part) for part in b.conjuncts(formula)]
         self.scope.note(Role.ASSUMED, formula, self.place, "; ".join(self.introduced + parts))
@@ -321,6 +316,9 @@ class Declarer:
         else:
             element = self.set(target).sort.inner
         formulas = []
+        self.is_random |= (
+            self.is_let and not is_special and b.ACTUAL in self.reader.set(target).free
+        )
         for subject in statement.subjects:
             if (name := self.name_of(subject)) is not None:
                 is_whole = not is_special and self.reader.set(target).op == "space"
@@ -464,6 +462,7 @@ class Declarer:
             return False
         body = self.reader.term(value)
         body = b.zero(symbol.sort.inner) if body is b.ZERO else body
+        symbol = self.make_random(symbol) if b.ACTUAL in body.free else symbol
         use, entry = b.named(name.text, 1, indices, body), b.make("app", symbol, *indices)
         others = [e for e in self.scope.unlinked.get(symbol, ()) if e.args[0] is not entry]
         self.scope.entries[symbol, indices[0]] = use
@@ -530,6 +529,11 @@ class Declarer:
                 reader.scope.names[parameter] = stated[parameter].variable
             bound.append(stated.pop(parameter))
         body = reader.term(value)
+        hidden = (self.scope.names.get(parameter) for parameter in written)
+        if any(
+            isinstance(x, Term) and x.args and x.op == "var" for x in hidden
+        ) and b.OUTCOMES in subterms(body):
+            raise Unread("an argument has the name of a random variable; rename it", self.place)
         if (
             any(binder.variable in body.free for binder in stated.values())
             or not body.sort.is_value
@@ -556,6 +560,8 @@ class Declarer:
 def _declaration(name: str, sort: Sort) -> str:
     if sort.kind == "set":
         return f"{name} is a subset of {show_sort(sort.inner)}"
+    if sort.element == INFORMATION:
+        return f"{name} is a sequence of sigma-algebras"
     if sort.kind != "symbol":
         return f"{name} in {show_sort(sort)}"
     arguments = " x ".join(map(show, sort.domains[sort.indices :]))

@@ -9,7 +9,7 @@ from __future__ import annotations
 from dataclasses import dataclass, field, replace
 
 from symverify.document import Unread
-from symverify.read import binders, clauses, declare, laws, matrices, names, phrases
+from symverify.read import binders, calls, clauses, declare, laws, matrices, names, phrases
 from symverify.read.binders import Binder, Statement
 from symverify.read.clauses import OPENERS, Clause
 from symverify.read.declare import Declarer
@@ -166,24 +166,23 @@ def _read(clause: Clause, scope: Scope) -> list[list[Item]]:
                 (generic,), replace(statement.chain, args=(generic, *statement.chain.args[1:]))
             )
         declarer = Declarer(scope, frame, span(clause.items), is_let=clause.is_let)
-        declarer.is_random = r"\sim" in statement.relations or any(
-            prop.name in laws.INTRODUCING - {"filtration"}
-            or (clause.is_let and prop.name in laws.KINDS - {"filtration"})
-            for prop in properties
-        )
-        declarer.prepare(statement)
+        kinds = {prop.name for prop in properties}
+        declarer.is_random = r"\sim" in statement.relations or bool(kinds & laws.RANDOM)
+        if listed is not None and clause.formulas[1:] and kinds & laws.JOINT:
+            raise Unread("state this of one family of variables at a time", item.place)
         guessed = ", ".join(x.variable.data[0] for x in frame.bound if not x.exact)
         if frame.implicit and not declarer.is_introduction(statement):
             raise Unread(
                 f"say for which {guessed} this holds, or introduce {guessed} with 'Let'", item.place
             )
         subjects = _introduce(declarer, statement, clause)
+        shared += subjects
         for prop in properties:
-            if prop.name in laws.KINDS - {"random"}:
-                shared += subjects if clause.formulas[1:] and not frame.bound else []
-                if not shared or item is clause.formulas[-1]:
-                    laws.assume(declarer, list(dict.fromkeys(shared)) or subjects, prop)
-            elif prop.name not in ("continuous", "random", *phrases.RELATIONAL):
+            if prop.name in laws.JOINT and item is not clause.formulas[-1]:
+                continue
+            if prop.name in laws.RANDOM or prop.name == "filtration":
+                laws.assume(declarer, shared if prop.name in laws.JOINT else subjects, prop)
+            elif prop.name not in ("continuous", *phrases.RELATIONAL):
                 _assume_property(declarer, subjects, clause.predicate, prop)
         if declarer.introduced:
             declarer.assume(b.TRUE)
@@ -241,12 +240,12 @@ def _introduce(declarer: Declarer, statement: Statement, clause: Clause) -> list
         sorts = [s for p in about.properties if (s := laws.declared_sort(declarer, p))]
         if name is not None and (sorts or declarer.is_random) and (sorts or not is_scalar):
             old = declarer.existing(name)
+            if old is None and not sorts and not clause.is_let:
+                calls.lookup(declarer.reader, name)
             if old is None and not sorts and words & {"vector", "vectors"}:
                 raise Unread("say which space this lies in", subject.place)
             if old is None or (sorts and clause.is_let):
                 declarer.introduce(name, sorts[0] if sorts else REAL)
-            else:
-                declarer.make_random(name)
         elif name is not None and is_scalar and not words & {"function", "vector", "vectors"}:
             if declarer.existing(name) is None or clause.is_let:
                 declarer.introduce(name, sort or REAL, stated=sort is not None)

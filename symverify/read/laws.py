@@ -12,10 +12,10 @@ from symverify.terms import binding
 from symverify.terms import build as b
 from symverify.terms.core import INFORMATION, INTEGER, Sort, Term, subterms
 
-KINDS = frozenset(
-    {"random", "iid", "copies", "independent", "independent of", "measurable", "uniform"}
-) | {"filtration"}
-INTRODUCING = KINDS - {"independent", "independent of", "measurable"}
+JOINT = frozenset({"independent", "iid", "copies"})
+"""What is said of several names together."""
+RANDOM = JOINT | {"random", "independent of", "measurable", "uniform"}
+"""What makes its subject random."""
 
 
 def declared_sort(declarer: Declarer, prop: Property) -> Sort | None:
@@ -28,7 +28,12 @@ def declared_sort(declarer: Declarer, prop: Property) -> Sort | None:
 def distribution(declarer: Declarer, statement: Statement) -> None:
     """`Z \\sim Bernoulli(p)`."""
     law = statement.chain.args[1].factors
-    if len(law) != 2 or law[0].text not in ("Bernoulli", "Ber", "Bern") or len(law[1].args) != 1:
+    if (
+        len(law) != 2
+        or law[0].text not in ("Bernoulli", "Ber", "Bern")
+        or len(law[1].args) != 1
+        or not law[1].is_bare
+    ):
         raise Unread("only Bernoulli and finite uniform laws are supported", statement.chain.place)
     chance = declarer.reader.term(law[1].args[0])
     for subject in statement.subjects:
@@ -38,12 +43,20 @@ def distribution(declarer: Declarer, statement: Statement) -> None:
 
 
 def assume(declarer: Declarer, subjects: list[Node], prop: Property) -> None:
-    values = [declarer.reader.term(subject) for subject in subjects]
     if prop.name == "filtration":
-        for value in values:
+        for value in map(declarer.reader.term, subjects):
             declarer.assume(b.make("filtration", _family(declarer, value, prop)), is_closed=True)
         return
-    if prop.name in ("independent", "iid", "copies"):
+    for subject in subjects:
+        name = declarer.name_of(subject)
+        known = name and declarer.existing(name)
+        declarer.make_random(known if isinstance(known, Term) else declarer.reader.term(subject))
+    if prop.name == "random":
+        return
+    if prop.name in ("copies", "independent of") and _constant(declarer, prop).sort != INFORMATION:
+        declarer.make_random(_constant(declarer, prop))
+    values = [declarer.reader.term(subject) for subject in subjects]
+    if prop.name in JOINT:
         _independent(declarer, values, prop)
     for value in values:
         if prop.name == "uniform" and prop.constant is not None:

@@ -4,12 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import pairwise
 from typing import NamedTuple
 
-from symverify.read.scope import Scope, variables_of
+from symverify.read.scope import Scope
 from symverify.read.syntax import BIG, Node
-from symverify.terms import build as b
 from symverify.terms.core import Term
 
 
@@ -128,25 +126,6 @@ def _free(node: Node, bound: frozenset[str], role: bool | Node) -> Iterator[Use]
         lone = node.sup.only
         is_bracketed = node.kind == "name" and lone is not None and lone.kind == "group"
         yield from _free(node.sup, bound, is_sum or role or (is_bracketed and node))
-
-
-def is_random(scope: Scope, *nodes: Node) -> bool:
-    """Whether a random name stands outside every unconditional expectation."""
-    for node in nodes:
-        if node.kind == "name" and b.ACTUAL in variables_of(
-            scope.names.get(split(node, scope).key)
-        ):
-            return True
-        parts = list(node.args)
-        for before, after in pairwise(node.args if node.kind == "term" else ()):
-            is_mean = before.kind == "chance" or (
-                before.text in ("E", "P") and before.text not in scope.names
-            )
-            if is_mean and not any(n.text == r"\mid" for part in after.walk() for n in part.links):
-                parts.remove(after)
-        if is_random(scope, *parts, *filter(None, (node.sub, node.sup))):
-            return True
-    return False
 
 
 def mentions(name: str, *nodes: Node) -> bool:

@@ -227,6 +227,8 @@ def _bind(result: Frame, quantifier: Quantifier, uses: Sequence[Node]) -> None:
         reader.scope.is_mentioned(old) for old in hidden if old.sort != INTEGER
     ):
         reader.caveats.append(f"what was assumed of {hidden[0]!r} may still be meant")
+    if any(old.args for old in hidden):
+        raise Unread("a random variable cannot be quantified", quantifier.ranges[0].place)
     result.hidden += hidden
     if statement.relations or not quantifier.noun or quantifier.noun == "integer":
         found = binders.bind(reader, statement, uses, integer=is_integer)

@@ -9,8 +9,9 @@ from __future__ import annotations
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from symverify.document import Unread
-from symverify.read import binders, meanings
+from symverify.document import Role, Unread
+from symverify.read import binders, meanings, names
+from symverify.read.scope import variables_of
 from symverify.read.syntax import Node, cover
 from symverify.terms import build as b
 from symverify.terms.core import INFORMATION, Term
@@ -29,8 +30,11 @@ def operation(reader: Elaborator, name: str, node: Node, factors: list[Node]) ->
     if not factors or factors[0].kind != "group" or factors[0].text not in ("()", "[]", r"\{\}"):
         return _unbracketed(reader, name, node, factors)
     group = factors.pop(0)
+    _require_understood(reader, group)
     if name == "E" and group.sup is not None:
         raise Unread("ambiguous: write (E[X])^2 or E[X^2]", cover(node, group))
+    if name == "E" and group.text == "()" and factors and factors[0].kind in ("group", "bars"):
+        raise Unread("ambiguous: put all that E applies to in square brackets", cover(node, group))
     *parts, last = group.args
     information = None
     if last.links and last.links[-1].text == r"\mid":
@@ -48,12 +52,29 @@ def operation(reader: Elaborator, name: str, node: Node, factors: list[Node]) ->
     return meanings.covariance(values[0], values[-1], information), group
 
 
+def _require_understood(reader: Elaborator, *nodes: Node) -> None:
+    """What was not read about a deterministic name may have said that it is random."""
+    scope = reader.scope
+    doubted = {v for h in scope.hypotheses if h.role == Role.DOUBT for v in h.about or ()}
+    for node, _ in names.free_names(*nodes) if doubted else ():
+        for variable in variables_of(scope.names.get(names.split(node, scope).key)) & doubted:
+            is_fixed = not variable.args and variable.sort.kind not in ("random", "outcome", "set")
+            if (
+                is_fixed
+                and variable.sort.element != INFORMATION
+                and variable not in scope.dimensions.values()
+            ):
+                cause = f"something that was said of {variable!r} was not read, so it may be random"
+                raise Unread(cause, node.place)
+
+
 def _unbracketed(
     reader: Elaborator, name: str, node: Node, factors: list[Node]
 ) -> tuple[Term, Node]:
     """`E X` and `E ||X||^2`, where one factor is all that it could apply to."""
     if name != "E" or not factors:
         raise Unread(f"put the argument of {name} in brackets", node.place)
+    _require_understood(reader, *factors)
     value, is_row = reader.factor(factors, [])
     if is_row or factors:
         raise Unread("ambiguous: put the argument of E in brackets", node.place)

@@ -12,7 +12,7 @@ from symverify.read import claims, conditions, hypotheses, markup, sentences
 from symverify.read.claims import CONCLUDING, Setting
 from symverify.read.clauses import OPENERS
 from symverify.read.markup import Piece
-from symverify.read.phrases import match
+from symverify.read.phrases import match, outline
 from symverify.read.scope import Scope
 from symverify.read.sentences import Item, span
 from symverify.read.tokens import Token, standard_macros, tokenise
@@ -21,6 +21,9 @@ from symverify.terms.core import Term
 MAX_FORMULAS = 300  # in one sentence
 _MID_SENTENCE = r"(?:[,;:] |and |so )(?:(?:and|we|now) )*(?=(?:let|define|assume|suppose) )"
 _CONDITION = re.compile(r"(?i)\b(?:case|when|if|for|with)\b.*(?:[<>=≤≥≠]|\\[lgn]eq?\b)")
+_SOMETIMES = r"with (?:\w+ )?probability (?!1 |one )"
+_SELDOM = r"with (?!high )(?:\w+ )?probability (?!1 |one |at least )"
+_CONDITIONALLY = r"\b(?:conditional\w*|conditioned|pairwise|given(?! by))\b"
 _ALTERNATIVE = r"(?:now|next|otherwise|conversely|\w+ (?:now|instead)) "
 
 
@@ -157,6 +160,7 @@ class _Reader:
         try:
             if sum(item.is_math for item in items) > MAX_FORMULAS:
                 raise Unread(f"a sentence may have at most {MAX_FORMULAS} formulas", items[0].place)
+            self._refuse_chance(items)
             items = conditions.spelled_out(items, self.scope)
             while items:
                 items = self._clause(items)
@@ -165,6 +169,20 @@ class _Reader:
             self._unread(problem)
         except RecursionError:
             self._unread(Unread("this is nested too deeply", span(items)))
+
+    def _refuse_chance(self, items: list[Item]) -> None:
+        """What holds only with some probability, or given something, must not be read as sure."""
+        said = outline(items)
+        is_hypothesis = any(re.fullmatch(OPENERS, item.word) for item in items)
+        is_partial = re.search(_SOMETIMES if is_hypothesis else _SELDOM, said)
+        if is_partial or (
+            is_hypothesis
+            and re.search(_CONDITIONALLY, said)
+            and re.search("independent|iid|cop", said)
+        ):
+            cause = "what holds only with some probability, or conditionally, is not supported"
+            hypotheses.give_up(items, self.scope, cause)
+            raise Unread(cause, span(items))
 
     def _clause(self, items: list[Item]) -> list[Item]:
         """Read hypotheses up to a conclusion, or claims up to a hypothesis; return the rest."""

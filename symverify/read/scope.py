@@ -4,14 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
-from functools import partial
 from itertools import count
 
 from symverify.document import Hypothesis, Place, Role
 from symverify.kernel.normal import normal
 from symverify.terms import binding
 from symverify.terms import build as b
-from symverify.terms.core import OUTCOME, Sort, SortError, Term, subterms
+from symverify.terms.core import Sort, Term, subterms
 
 
 @dataclass(frozen=True)
@@ -56,6 +55,7 @@ class Scope:
     extents: dict[Term, tuple[Extent, ...]] = field(default_factory=dict)
     entries: dict[tuple[Term, Term], Term] = field(default_factory=dict)  # as in a_1 = 0
     unlinked: dict[Term, tuple[Term, ...]] = field(default_factory=dict)
+    starts: tuple[Term, ...] = ()  # the entries that were declared on their own, as in x_1 in R
     dimensions: dict[str, Term] = field(default_factory=dict)
     guessed: set[str] = field(default_factory=set)  # functions whose domain was not stated
     inherited: frozenset[Term] = frozenset()  # the names from outside a theorem, which it may reuse
@@ -76,37 +76,6 @@ class Scope:
 
     def new(self, name: str, sort: Sort, *, is_random: bool = False) -> Term:
         return (b.random_var if is_random else b.var)(name, sort, next(self.serials))
-
-    def randomised(self, old: Term, place: Place) -> Term:
-        """A random variable in place of a deterministic one, with all that was assumed of it.
-
-        Entries that were declared one by one, such as a starting point, stay deterministic.
-        """
-        new = self.new(old.data[0], old.sort, is_random=True)
-        for hypothesis in self.hypotheses:
-            formula = hypothesis.formula
-            if hypothesis.role == Role.ASSUMED and old in formula.free:
-                is_sure = formula.op == "forall" and formula.args[0].args[0] is b.OUTCOMES
-                body = binding.at(formula.args[0], b.ACTUAL) if is_sure else formula
-                self.note(Role.ASSUMED, _moved(body, old, new), hypothesis.place)
-        for extent in self.extents.get(old, ()):
-            if extent.span and extent.span[0] is extent.span[1] and len(old.sort.domains) == 1:
-                entries = (b.make("app", symbol, extent.span[0]) for symbol in (new, old))
-                self.note(Role.ASSUMED, b.eq(*entries), place)
-        self.rename(old, new)
-        return new
-
-    def rename(self, old: Term, new: Term) -> None:
-        moved = partial(_moved, old=old, new=new)
-        for key, entry in self.names.items():
-            if isinstance(entry, Term) and old in entry.free:
-                self.names[key] = moved(entry)
-            elif isinstance(entry, Defined) and old in entry.body.free:
-                self.names[key] = replace(entry, body=moved(entry.body))
-        self.entries = {(moved(s), k): use for (s, k), use in self.entries.items()}
-        self.unlinked = {moved(s): tuple(map(moved, own)) for s, own in self.unlinked.items()}
-        if old in self.extents:
-            self.extents[b.source(new)] = self.extents[old]
 
     def note(self, role: Role, formula: Term, place: Place, reading: str = "") -> None:
         self.hypotheses += (Hypothesis(role, binding.surely(formula), place, reading),)
@@ -158,12 +127,6 @@ class Scope:
 
     def is_mentioned(self, variable: Term) -> bool:
         return any(b.source(variable) in hypothesis.formula.free for hypothesis in self.hypotheses)
-
-
-def _moved(term: Term, old: Term, new: Term) -> Term:
-    if any(t.op == "lam" and t.sort.inner == OUTCOME and old in t.free for t in subterms(term)):
-        raise SortError(f"{old!r} was used as deterministic before; declare it random")
-    return binding.replace(term, {old: new})
 
 
 def ranged(index: Term, low: Term, high: Term, *, exact: bool = True) -> Extent:

@@ -329,6 +329,9 @@ def tokenise(text: str, offset: int, macros: Macros) -> list[Token]:
             inner = _take(stack, token)
             if any(mark.text == "?" for mark in label):
                 raise Unread("a relation with a question mark is not a claim", token.place)
+            letters = "".join(mark.text for mark in label if mark.text.isalpha())
+            if letters in ("d", "D", "law", "dist", "L") and not any(t.text == "(" for t in label):
+                raise Unread("equality in distribution is not supported", token.place)
             if word == r"\underset" and any(
                 "min" in t.text or "max" in t.text or t.text in (r"\inf", r"\sup") for t in inner
             ) | (len(inner) > 1):

@@ -1,0 +1,186 @@
+"""How randomness spreads: a name that is defined from something random is random too.
+
+To read such a name as deterministic would say that its definition never varies, from which false
+steps follow. To read it as random only ever assumes less.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+
+from symverify.document import Hypothesis, Place, Role
+from symverify.kernel.meaning import plain
+from symverify.kernel.normal import normal
+from symverify.read.scope import Defined, Scope
+from symverify.terms import binding
+from symverify.terms import build as b
+from symverify.terms.core import INTEGER, OUTCOME, SortError, Term, subterms
+
+Table = dict[Term, Term]
+
+
+def _relations(formula: Term, bound: Table) -> Iterator[tuple[Term, Table]]:
+    """The equations and special points that a formula states, with the domains of its quantified variables."""
+    if formula.op == "forall":
+        variable, body = binding.opened(formula.args[0], *bound)
+        yield from _relations(body, bound | {variable: formula.args[0].args[0]})
+    elif formula.op in ("and", "implies", "guard"):
+        for part in {"and": formula.args, "implies": formula.args[1:]}.get(
+            formula.op, formula.args[:1]
+        ):
+            yield from _relations(part, bound)
+    elif formula.op in ("eq", "subgradient", "minimiser"):
+        yield formula, bound
+
+
+def _name(term: Term) -> Term | None:
+    """The deterministic variable or sequence that a term is, or is an entry of."""
+    while term.op == "guard":
+        term = term.args[0]
+    if term.op == "app" and all(index.sort == INTEGER for index in term.args[1:]):
+        term = term.args[0]
+    return term if term.op == "var" and not term.args else None
+
+
+def _has_draw(term: Term) -> bool:
+    return any(variable.args for variable in term.free)
+
+
+def _defined(formula: Term, random: Iterable[Term]) -> set[Term]:
+    """The deterministic names that the formula defines from something random."""
+    found = set()
+    for relation, bound in _relations(formula, {}):
+        subject, *rest = relation.args
+        if any(not part.free.isdisjoint({b.ACTUAL, *random}) for part in rest):
+            found.add(_name(subject))
+        if relation.op == "eq" and (_has_draw(subject) or not subject.free.isdisjoint(random)):
+            found.add(_name(rest[0]))
+        found -= bound.keys()
+    return {name for name in found if name is not None}
+
+
+def _check(formula: Term) -> None:
+    """Refuse an equation that may define a deterministic name, such as x_{t+1} - x_t = Z_t."""
+    for relation, bound in _relations(formula, {}):
+        if relation.op != "eq" or not _has_draw(relation):
+            continue
+        fixed = [
+            v
+            for side in relation.args
+            if b.ACTUAL not in side.free
+            for v in side.free - bound.keys()
+        ]
+        entries = [_name(t) for t in subterms(relation) if t.op == "app" and not t.loose]
+        suspects = [v for v in fixed if v.sort.is_value or v in entries]
+        suspects += [
+            v
+            for v in entries
+            if v is not None and entries.count(v) > 1 and v.sort.inner.kind == "vector"
+        ]
+        if suspects := [v for v in suspects if v.sort != INTEGER]:
+            name = min(map(repr, suspects))
+            raise SortError(
+                f"this ties {name} to something random; declare it random, or solve for it"
+            )
+
+
+def _at_actual(hypothesis: Hypothesis) -> Term:
+    formula = hypothesis.formula
+    is_sure = formula.op == "forall" and formula.args[0].args[0] is b.OUTCOMES
+    return binding.at(formula.args[0], b.ACTUAL) if is_sure else formula
+
+
+def _moved(term: Term, table: Table) -> Term:
+    for part in subterms(term):
+        if part.op == "lam" and part.sort.inner == OUTCOME and (used := part.free & table.keys()):
+            raise SortError(f"{min(map(repr, used))} was used as deterministic; declare it random")
+    return binding.replace(term, table)
+
+
+def spread(formula: Term, scopes: list[Scope], place: Place, said: Iterable[Term] = ()) -> Term:
+    """Make random what a hypothesis defines from something random, what is `said` to be, and all
+    that earlier ones define from those. Return the hypothesis about the new names."""
+    scope, names = scopes[0], set(said)
+    if b.ACTUAL not in formula.free and not names:
+        return formula
+    assumed = [h for h in scope.hypotheses if h.role == Role.ASSUMED]
+    formulas = [
+        formula,
+        *map(_at_actual, assumed),
+        *(e for own in scope.unlinked.values() for e in own),
+    ]
+    names |= _defined(formula, names)
+    while names and (more := {n for f in formulas for n in _defined(f, names)} - names):
+        names |= more
+    table = {
+        old: scope.new(old.data[0], old.sort, is_random=True)
+        for old in sorted(names, key=lambda v: v.data)
+    }
+    starts = [
+        b.eq(binding.replace(entry, table), entry)
+        for entry in scope.starts
+        if entry.args[0] in names.difference(said) and not _is_defined(entry, formulas)
+    ]
+    if table:
+        _restate(scope, table)
+        if derived := [name for name in table if name not in said]:
+            scope.note(
+                Role.DEFINITION,
+                b.TRUE,
+                place,
+                f"random, by its definition: {', '.join(map(repr, derived))}",
+            )
+        for each in scopes:
+            _rename(each, table)
+    for start in starts:
+        scope.note(Role.ASSUMED, start, place)
+    formula = _moved(formula, table)
+    _check(formula)
+    return formula
+
+
+def _is_defined(entry: Term, formulas: list[Term]) -> bool:
+    """Whether some hypothesis may define the entry. If none does, it stays deterministic."""
+    for relation, bound in (found for formula in formulas for found in _relations(formula, {})):
+        for side in (side for side in relation.args[:1] if _name(side) is entry.args[0]):
+            firsts = {
+                t: d.args[0] for t, d in bound.items() if d.op == "range" and d.args[0].op == "num"
+            }
+            index = plain(side).args[1]
+            lead = normal(b.sub(binding.replace(index, firsts), entry.args[1])).value
+            is_rising = all(normal(b.sub(index, t)).value is not None for t in index.free)
+            if lead is None or lead <= 0 or not is_rising:
+                return True
+    return not any(
+        _name(r.args[0]) is entry.args[0] for f in formulas for r, _ in _relations(f, {})
+    )
+
+
+def _restate(scope: Scope, table: Table) -> None:
+    """Hypotheses are told apart by identity, so all from the first that changes are made anew."""
+    kept: list[Hypothesis] = []
+    is_changed = False
+    for hypothesis in scope.hypotheses:
+        formula = hypothesis.formula
+        if not formula.free.isdisjoint(table):
+            formula, is_changed = _moved(_at_actual(hypothesis), table), True
+            _check(formula if hypothesis.role == Role.ASSUMED else b.TRUE)
+        reading = hypothesis.reading if hypothesis.role == Role.DOUBT else ""
+        anew = replace(hypothesis, formula=binding.surely(formula), reading=reading)
+        kept.append(anew if is_changed else hypothesis)
+    scope.hypotheses = tuple(kept)
+
+
+def _rename(scope: Scope, table: Table) -> None:
+    def moved(term: Term) -> Term:
+        return _moved(term, table)
+
+    for key, entry in scope.names.items():
+        if isinstance(entry, Term):
+            scope.names[key] = moved(entry)
+        elif isinstance(entry, Defined):
+            scope.names[key] = replace(entry, body=moved(entry.body))
+    scope.entries = {(moved(s), k): moved(use) for (s, k), use in scope.entries.items()}
+    scope.unlinked = {moved(s): tuple(map(moved, own)) for s, own in scope.unlinked.items()}
+    scope.extents |= {b.source(table[s]): own for s, own in scope.extents.items() if s in table}
