@@ -41,17 +41,24 @@ def _deep_recursion() -> Iterator[None]:
 class Checker:
     """Without a source, a claim's `sign` is its number among the steps."""
 
-    def __init__(self, source: Source | None, digits: int) -> None:
+    def __init__(self, source: Source | None, digits: int, title: str = "") -> None:
         if not 1 <= digits <= MAX_DIGITS:
             raise ValueError(f"digits must be from 1 to {MAX_DIGITS:,}")
         self.source, self.digits, self.prover = source, digits, Prover(digits)
         self.unproved: dict[Term, Claim] = {}
+        self.title = title  # of an imported document
+
+    def adopt(self, other: Checker) -> None:
+        """Take another document's proved theorems as lemmas."""
+        self.prover.adopt(other.prover)
 
     def position(self, offset: int) -> tuple[int, int]:
         return self.source.position(offset) if self.source else (offset, 0)
 
     def name(self, offset: int) -> str:
-        return f"{'line' if self.source else 'step'} {self.position(offset)[0]}"
+        return (
+            f"{self.title} {'line' if self.source else 'step'} {self.position(offset)[0]}".strip()
+        )
 
     def step(self, claim: Claim) -> Step:
         start = time.perf_counter()
@@ -138,6 +145,8 @@ class Checker:
     def _accept(self, claim: Claim, formula: Term, proof: Theorem, step: Step) -> None:
         step.status = self._judge(claim, proof)
         step.reason, step.remaining = self.prover.reason(proof), ""
+        if claim.is_theorem:
+            step.rests_on = self.prover.foundations(proof)
         step.needs_finite_means = any(map(is_mean, subterms(formula, *proof.assumptions)))
         if step.status == Status.CONDITIONAL:
             needed = sorted(self.unproved[a].sign for a in proof.assumptions if a in self.unproved)

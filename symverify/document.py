@@ -88,3 +88,4 @@ class Document:
     claims: list[Claim] = field(default_factory=list)  # in the order in which to check them
     hypotheses: list[Hypothesis] = field(default_factory=list)  # in the order of the text
     warnings: list[Unread] = field(default_factory=list)
+    imports: dict[str, Place] = field(default_factory=dict)  # files whose theorems it may use

@@ -7,11 +7,13 @@ from os import PathLike
 from pathlib import Path
 
 from symverify.checker import DIGITS, Checker
-from symverify.document import Document, Place, Role
+from symverify.document import Claim, Document, Place, Role, Unread
 from symverify.read import files
 from symverify.read.reader import read
 from symverify.report.model import FileReport, Note, Report
 
+MAX_IMPORTS = 100
+_SERIALS = 2 * files.MAX_BYTES  # more than a document has variables
 Progress = Callable[[str, int, int], None]
 """Called with a path, the number of its steps that are done, and the number that it has."""
 
@@ -37,11 +39,45 @@ def check_each(
                 yield FileReport(str(path), error=str(error))
 
 
+class _Library:
+    """The documents that one imports, each checked once."""
+
+    def __init__(self, digits: int) -> None:
+        self.digits = digits
+        self.checked: dict[Path, Checker | None] = {}  # None while its own imports are checked
+
+    def lend(self, document: Document, checker: Checker) -> list[Claim]:
+        """Give a checker the imported theorems. Return an unread claim for each failed import."""
+        importer, failed = Path(document.source.path), []
+        self.checked[importer.resolve()] = None
+        for name, place in document.imports.items():
+            try:
+                checker.adopt(self._checked(files.imported(name, importer), name))
+            except files.UnusableFile as error:
+                failed.append(Claim(place, place.start, problem=Unread(str(error), place)))
+        return failed
+
+    def _checked(self, path: Path, name: str) -> Checker:
+        if path not in self.checked:
+            if len(self.checked) > MAX_IMPORTS:
+                raise files.UnusableFile(f"{name}: past the limit of {MAX_IMPORTS} imported files")
+            document = read(files.load(path), len(self.checked) * _SERIALS)
+            checker = Checker(document.source, self.digits, title=name)
+            self.lend(document, checker)
+            for claim in document.claims:
+                checker.step(claim)
+            self.checked[path] = checker
+        if (found := self.checked[path]) is None:
+            raise files.UnusableFile(f"{name}: this import is circular")
+        return found
+
+
 def check_document(
     document: Document, digits: int = DIGITS, progress: Progress | None = None
 ) -> FileReport:
     source, checker = document.source, Checker(document.source, digits)
     report = FileReport(source.path, source=source)
+    report.steps += map(checker.step, _Library(digits).lend(document, checker))
     for done, claim in enumerate(document.claims):
         if progress is not None:
             progress(source.path, done, len(document.claims))

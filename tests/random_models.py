@@ -657,11 +657,28 @@ class RandomDraw(Draw):
     def generator(self):
         return self.pick([*self.drawn["generated"].args, self.quantity()])
 
+    def coin_family(self, scale=b.ONE):
+        def member(k):
+            return quantity(
+                lambda w: b.mul(*[scale] * (scale is not b.ONE), b.make("app", ALL_COINS(w), k))
+            )
+
+        return bound_over(self.steps, member, "k")
+
+    def scaled_coins(self):
+        return self.coin_family(b.num(self.pick([1, 1, -1, 9])))
+
+    def lowest(self):
+        return b.num(self.pick([0, 0, -1]))
+
+    def highest(self):
+        return b.num(self.pick([0, 1, 1, 9]))
+
+    def excess(self):
+        return b.div(b.num(self.pick([-9, 0, 1, 2, 3, 4, 6, 12])), b.num(4))
+
     def others(self):
-        family = bound_over(
-            self.steps, lambda k: quantity(lambda w: b.make("app", ALL_COINS(w), k)), "k"
-        )
-        return b.make("others", family, self.time())
+        return b.make("others", self.coin_family(), self.time())
 
     def history(self):
         return bound_over(self.steps, lambda t: b.make("app", HISTORY, t), "t")

@@ -147,6 +147,7 @@ PROBABILITY = {
     "by_masses": "mean_of_source source masses",
     "indicator_cases": "indicator",
     "indicator_bounds": "indicator",
+    "hoeffding": "scaled_coins coin_family lowest highest excess",
     "union_bound": "indicator indicators",
 }
 FOR_ANY_MEASURE = [

@@ -31,6 +31,11 @@ def monomial(factors: Monomial) -> Poly:
     return Poly({factors: fmpq(1)})
 
 
+def exponent_of(factors: Monomial) -> Poly:
+    """The x for which exp(x) is the product of a monomial's exponentials."""
+    return P.total(normal(atom.args[0]) * k for atom, k in factors if atom.op == "exp")
+
+
 def collect(poly: Poly, is_kept: Callable[[Term], bool]) -> dict[Monomial, Poly]:
     """The coefficient of each monomial in the kept atoms."""
     parts: dict[Monomial, dict[Monomial, fmpq]] = {}
@@ -87,7 +92,7 @@ def integrand(term: Term, domain: Term, outcome: Term) -> Term:
     if term.op == "lam":
         variable, body = opened(term, outcome)
         return lam(variable, term.args[0], integrand(body, domain, outcome))
-    if term.op in ("sum", "add", "neg", "mul", "inner", "div", "le", "lt", "eq"):
+    if term.op in ("sum", "add", "neg", "mul", "inner", "div"):
         return b.rebuild(term, [integrand(arg, domain, outcome) for arg in term.args])
     return term
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 
 from symverify.kernel.normal import normal
 from symverify.kernel.polynomial import Poly
@@ -16,6 +16,7 @@ from symverify.proving.algebra import (
     is_mean,
     linear_in,
     operators,
+    parts_of,
     recency,
     split_constant,
 )
@@ -62,7 +63,12 @@ def _own_ranges(context: Context) -> Iterator[None]:
 
 
 def _orient(context: Context, equation: Theorem) -> Theorem:
-    fact = rewriting.as_signed(context, equation)
+    # Simplifying an expectation opens an outcome, at which the same equation would be met again.
+    has_mean = b.OUTCOMES in parts_of(equation.statement) or "given" in operators(
+        equation.statement
+    )
+    with context.search.once("orienting") if has_mean else nullcontext():
+        fact = rewriting.as_signed(context, equation)
     poly = gap(fact.statement)
     if "inf" in operators(fact.statement):  # an infimum is of no use in place of a value
         raise Stuck

@@ -59,6 +59,20 @@ def reason(search: Search, proof: Theorem) -> str:
     return "by " + " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
 
 
+def foundations(search: Search, proof: Theorem, theorems: set[Theorem]) -> list[str]:
+    """What a proof rests on through all its steps: hypotheses, theorems and named facts."""
+    used, facts, stack, seen = dict[str, None](), dict[str, None](), [proof], set[Theorem]()
+    while stack:
+        if (node := stack.pop()) not in seen:
+            seen.add(node)
+            stack += node.premises()
+            if node in theorems:
+                used[f"the theorem at {search.labels[node]()}"] = None
+            elif node.rule == "axiom" and (title := AXIOMS[node.arguments[0]].title):
+                facts[title] = None
+    return [*hypotheses_used(search, proof), *used, *sorted(facts)]
+
+
 def hypotheses_used(search: Search, proof: Theorem) -> list[str]:
     parts = {part for formula in proof.assumptions for part in b.conjuncts(formula)}
     return list(

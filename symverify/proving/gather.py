@@ -13,6 +13,8 @@ from symverify.kernel.rules import Theorem
 from symverify.proving import signs
 from symverify.proving.algebra import (
     canonical,
+    collect,
+    exponent_of,
     gap,
     integrand,
     is_mean,
@@ -27,7 +29,7 @@ from symverify.proving.instances import Focus, instance, instances, quantified
 from symverify.proving.samples import is_heavy
 from symverify.proving.simplify import as_signed, simplify
 from symverify.terms import build as b
-from symverify.terms.binding import lam, opened
+from symverify.terms.binding import opened
 from symverify.terms.core import INTEGER, OUTCOME, Term, memoised, subterms
 
 RELATIONS = ("le", "lt", "eq")
@@ -152,13 +154,7 @@ class Pool:
             if x.sort.is_scalar and body.op in RELATIONS and body.args[0].sort.is_scalar:
                 points += _roots(gap(body), self.goals, x)
             if x.sort.is_scalar and b.OUTCOMES in parts_of(body):
-                inside = Focus(
-                    canonical(integrand(t, b.OUTCOMES, b.ACTUAL)) for t in self.written[:1]
-                )
-                found = inside.matches(
-                    lam(x, function.args[0], integrand(body, b.OUTCOMES, b.ACTUAL))
-                )
-                points += [own for p in found if b.ACTUAL not in p.free for own in (p, b.neg(p))]
+                points += _rates(self.written[0])
             for point in list(dict.fromkeys(points))[:6]:
                 self.add(instances(self.context, instance(self.context, fact, point), self.focus))
 
@@ -200,6 +196,13 @@ class Pool:
 @memoised
 def _reductions(term: Term) -> set[str]:
     return {"mean" if is_mean(t) else t.op for t in subterms(term) if t.op in ("sum", "inf")}
+
+
+def _rates(term: Term) -> list[Term]:
+    """Each s for which a term has a moment generating function E[exp(s X)]."""
+    exponents = map(exponent_of, normal(integrand(term, b.OUTCOMES, b.ACTUAL)).terms)
+    parts = (collect(exponent, lambda atom: b.ACTUAL in atom.free) for exponent in exponents)
+    return [rate.term() for own in parts for draws, rate in own.items() if draws]
 
 
 def _roots(fact: Poly, goals: list[Poly], x: Term) -> list[Term]:

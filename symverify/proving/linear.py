@@ -16,6 +16,7 @@ from symverify.kernel.normal import dot
 from symverify.kernel.polynomial import Poly
 from symverify.kernel.rules import Theorem
 from symverify.proving import (
+    adding,
     classes,
     extremes,
     forms,
@@ -23,6 +24,7 @@ from symverify.proving import (
     norms,
     samples,
     semidefinite,
+    series,
     signs,
     squares,
     summation,
@@ -84,12 +86,12 @@ def _stages(pool: Pool, effort: Effort) -> Iterator[int]:
     summation.add_monotone(pool)
     lemmas.add_facts(pool)
     pool.add_solved()
-    summation.add_products(pool)
+    series.add_products(pool)
     if has_sums:
         summation.add_written(pool, effort)
-        summation.add_geometric(pool)
-        summation.add_integral_bounds(pool)
-        summation.add_summed(pool, False)
+        series.add_geometric(pool)
+        series.add_integral_bounds(pool)
+        adding.add_summed(pool, False)
     norms.add_norm_facts(pool, False)
     pool.add_stated(0.5)
     pool.add_signs()
@@ -101,8 +103,8 @@ def _stages(pool: Pool, effort: Effort) -> Iterator[int]:
     has_sums = bool(summation.sums_in(*pool.focus.terms))
     if has_sums:
         summation.add_written(pool, effort)
-        summation.add_cauchy_schwarz(pool)
-        summation.add_summed(pool, True)
+        series.add_cauchy_schwarz(pool)
+        adding.add_summed(pool, True)
     norms.add_norm_facts(pool, False)
     norms.add_tangents(pool, Effort.LINEAR)
     pool.add_stated(0.5)
@@ -112,7 +114,7 @@ def _stages(pool: Pool, effort: Effort) -> Iterator[int]:
     count = len(pool.facts)
     norms.add_norm_facts(pool, True)
     for _ in range(2 * has_sums):
-        summation.add_summed(pool, True)
+        adding.add_summed(pool, True)
     pool.add_stated(0.0)
     pool.add_signs()
     if len(pool.facts) > count:
@@ -125,6 +127,10 @@ def _certify(pool: Pool, goal: Term, level: int) -> Theorem:
         negated = Column(P.ONE, "lt", tuple)
     else:
         poly, proof = simplify(context, b.sub(*reversed(goal.args)))
+        for fact in pool.facts if any(atom.op == "add" for atom in poly.atoms()) else ():
+            is_alike = fact.kind in ("lt", goal.op) and set(fact.poly.atoms()) == set(poly.atoms())
+            if is_alike and (poly - fact.poly).is_zero():  # over a common denominator
+                return context.combine(goal, [(b.ONE, (fact.theorem,)), *subtracted(proof)])
         negated = Column(-poly, denial.op, lambda: (_negated(denial, poly, proof),), 0.0)
     basics = [negated, *_columns(pool, negated.poly)]
     polys = [column.poly for column in basics]

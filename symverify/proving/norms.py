@@ -8,7 +8,7 @@ from symverify.kernel import polynomial as P
 from symverify.kernel.normal import dot, normal, vector_parts
 from symverify.kernel.polynomial import Poly
 from symverify.kernel.rules import Theorem
-from symverify.proving.algebra import combination, operators
+from symverify.proving.algebra import combination, exponent_of, operators
 from symverify.proving.context import Effort, attempt
 from symverify.proving.gather import Pool
 from symverify.proving.simplify import simplify
@@ -108,9 +108,7 @@ def add_tangents(pool: Pool, effort: Effort) -> None:
         )
     monomials = [m for p in (*pool.goals, *map(P.of_atom, pool.atoms)) for m in p.terms]
     monomials += [m for p in (fact.poly for fact in pool.facts) for m in p.terms]
-    exponents = [
-        P.total(normal(a.args[0]) * k for a, k in m if a.op == "exp").term() for m in monomials
-    ]
+    exponents = [exponent_of(m).term() for m in monomials]
     exponents = [x for x in dict.fromkeys(exponents) if x.free][:4]
     for x in exponents:
         pool.add([context.use(logarithm.exp_tangent, y) for y in (x, b.neg(x))], attend=False)

@@ -11,7 +11,7 @@ from symverify.kernel import rules
 from symverify.kernel.meaning import assumption, obligation, plain
 from symverify.kernel.normal import normal
 from symverify.kernel.rules import Theorem
-from symverify.proving import equations, explain, goals, instances, properties, tactics
+from symverify.proving import chains, equations, explain, goals, instances, properties, tactics
 from symverify.proving.algebra import canonical, ordered, parts_of, split_constant
 from symverify.proving.context import Context, Effort, Search, Stuck, attempt, first, is_sure
 from symverify.proving.simplify import simplify
@@ -125,8 +125,31 @@ class Prover:
         """Make a step a fact for later ones; without a proof, only for conditional proofs."""
         assert claim.formula is not None
         theorem = rules.part(proof, 1) if proof else rules.assume(plain(surely(claim.formula)))
-        self.search.labels[theorem] = lambda: name
-        self.steps.append((claim, theorem, proof is not None))
+        ends = proof and self._ends(claim, theorem)
+        if ends and self.steps[1:] and self.steps[-1][0] is self.steps[-2][0]:
+            self.steps.pop()  # what the chain said before this step
+        for each in filter(None, (theorem, ends)):
+            self.search.labels[each] = lambda: name
+            self.steps.append((claim, each, proof is not None))
+
+    def _ends(self, claim: Claim, theorem: Theorem) -> Theorem | None:
+        """What a chain says so far, from its first side to this one."""
+        before, known, is_proved = self.steps[-1] if self.steps else (claim, theorem, False)
+        is_chain = before.sides and claim.sides and before.sides[1] is claim.sides[0]
+        if is_proved and is_chain:
+            with self.search.running(BUDGETS[Effort.QUICK]):
+                return chains.joined(self._assuming(claim.hypotheses), known, theorem)
+        return None
+
+    def adopt(self, other: Prover) -> None:
+        for step in other.steps:
+            if step[0].is_theorem and step[2] and step not in self.steps:
+                self.steps.append(step)
+                self.search.labels[step[1]] = other.search.labels[step[1]]
+
+    def foundations(self, proof: Theorem) -> list[str]:
+        theorems = {theorem for claim, theorem, _ in self.steps if claim.is_theorem}
+        return explain.foundations(self.search, proof, theorems)
 
     def reason(self, proof: Theorem) -> str:
         return explain.reason(self.search, proof.premises()[1])

@@ -27,6 +27,7 @@ from symverify.proving.algebra import (
     gap,
     is_constant,
     is_structured,
+    linear_in,
     monomial,
     objects,
     operators,
@@ -37,7 +38,7 @@ from symverify.proving.algebra import (
 from symverify.proving.context import Context, Effort, Stuck, attempt, first, per_context
 from symverify.proving.instances import Focus, conclusion, generic, instances, quantified
 from symverify.terms import build as b
-from symverify.terms.core import REAL, Term
+from symverify.terms.core import INTEGER, REAL, Term
 from symverify.theory import extrema, logarithm, order, probability, sums, vectors
 from symverify.theory import powers as power_laws
 from symverify.theory.registry import Axiom
@@ -131,6 +132,7 @@ def _methods(
         return
     if len(factors) != 1 or factors[0][1] != 1:
         yield lambda: _by_factors(context, poly, strict, used, scale, factors)
+        yield lambda: _between_roots(context, goal)
         return
     if len(poly.terms) > 1:
         yield lambda: _sum_of(
@@ -143,6 +145,33 @@ def _methods(
             yield from _eliminating(context, poly, strict, used | {atom}, atom)
     if strict:
         yield lambda: _not_zero(context, poly, used)
+
+
+def _between_roots(context: Context, goal: Term) -> Theorem:
+    """A polynomial in one integer may be negative only between roots, where there is no integer."""
+    poly = gap(goal)
+    if [atom.sort for atom in poly.atoms()] != [INTEGER] or len(poly.terms) < 2:
+        raise Stuck
+    for piece, _ in poly.factor()[1]:
+        if piece.term().sort != INTEGER or not linear_in(piece, poly.atoms()[0]):
+            continue
+        if attempt(sign_of, context, piece, True) is None:
+            known = attempt(sign_of, context, piece)
+            side = (piece * (known[0] if known else 1)).term()
+            options = context.use(order.excluded_middle, b.le(side, b.ZERO))
+            below, above = map(context.assuming, options.statement.args)
+            if known is not None and goal.op == "lt":
+                raise Stuck
+            if known is None:
+                return rules.cases(
+                    goal,
+                    options,
+                    [below.prove(goal, Effort.SIGNS), above.prove(goal, Effort.SIGNS)],
+                )
+            root = below.use(order.antisymmetry, b.ZERO, piece.term(), effort=Effort.SIGNS)
+            vanishes = below.combine(goal, [((poly / piece).cancelled().term(), (root,))])
+            return rules.cases(goal, options, [vanishes, above.prove(goal, Effort.SIGNS)])
+    raise Stuck
 
 
 def is_plausible(context: Context, poly: Poly) -> bool:

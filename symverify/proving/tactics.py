@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
@@ -10,9 +11,9 @@ from symverify.kernel import rules
 from symverify.kernel.normal import normal
 from symverify.kernel.polynomial import Poly, known_power
 from symverify.kernel.rules import Theorem
-from symverify.proving import calculus, signs, summation
+from symverify.proving import calculus, concentration, signs, summation
 from symverify.proving.algebra import (
-    factored,
+    exponent_of,
     gap,
     is_structured,
     linear_in,
@@ -72,11 +73,17 @@ def early(context: Context, goal: Term, poly: Poly) -> Iterator[Callable[[], The
         options := attempt(_options, context, goal)
     ):
         yield limited(context, goal, 1, 2500, by_cases, options, Effort.LINEAR)
+    if "indicator" in parts and "exp" in parts:
+        yield limited(context, goal, 0, 10_000, concentration.by_hoeffding)
     if "indicator" in parts and "sum" in parts:
         yield limited(context, goal, 1, 8000, summation.termwise, Effort.FULL)
     is_root = [side.op in ("norm", "abs") or side.args[1:] == (b.HALF,) for side in goal.args]
     if any(is_root) and len(poly.terms) <= 3 and _has_compound_root(poly):
         yield limited(context, goal, 3, 600, _by_squaring, Effort.LINEAR)
+    if any(side.op == "pow" and all(arg.free for arg in side.args) for side in goal.args):
+        yield limited(context, goal, 2, 2000, _by_taking_logs)
+    if goal.args[0].op == goal.args[1].op == "log":
+        yield limited(context, goal, 0, 3000, _by_arguments)
     if _common_factors(goal):
         yield limited(context, goal, 0, 4000, _by_cancelling)
     if any(a.op == "log" and "exp" in operators(a) for a in poly.atoms()):
@@ -97,17 +104,46 @@ def _written_products(term: Term) -> list[tuple[int, tuple[Term, ...]]]:
     return [(1, term.args if term.op == "mul" else (term,))] if normal(term) else []
 
 
+def _uncancelled(goal: Term) -> list[tuple[int, tuple[Term, ...]]]:
+    counts = Counter[tuple[Term, ...]]()
+    for sign, factors in _written_products(b.sub(*reversed(goal.args))):
+        counts[factors] += sign
+    return [(count, factors) for factors, count in counts.items() if count]
+
+
 def _common_factors(goal: Term) -> list[Term]:
-    products = _written_products(b.sub(*reversed(goal.args)))
+    products = _uncancelled(goal)
     shared = [x for _, factors in products[:1] for x in factors if x.free and x.sort.is_scalar]
     return [x for x in shared if products[1:] and all(x in factors for _, factors in products)]
+
+
+def _by_taking_logs(context: Context, goal: Term) -> Theorem:
+    laws = [
+        context.use(logarithm.log_of_power, *side.args) if side.op == "pow" else None
+        for side in goal.args
+    ]
+    logs = [
+        law.statement.args[1] if law else b.make("log", side)
+        for law, side in zip(laws, goal.args, strict=True)
+    ]
+    ordered_logs = context.prove(b.make(goal.op, *logs), Effort.FULL)
+    denial = b.negation(goal)
+    reverse = context.assuming(denial).use(logarithm.log_increasing, denial)
+    summands = [(b.ONE, (ordered_logs,)), (b.ONE, (reverse,))]
+    summands += [(b.num(sign), (law,)) for law, sign in zip(laws, (1, -1), strict=True) if law]
+    return context.settle(rules.contradiction(goal, rules.combine(b.FALSE, summands)))
+
+
+def _by_arguments(context: Context, goal: Term) -> Theorem:
+    inside = b.make(goal.op, *(side.args[0] for side in goal.args))
+    return context.use(logarithm.log_increasing, inside, effort=Effort.FULL)
 
 
 def _by_cancelling(context: Context, goal: Term) -> Theorem:
     """Cancel a weight that both sides are written with."""
     weight, rest = _common_factors(goal)[0], []
     sign = context.prove(b.make(goal.op, b.ZERO, weight), Effort.RICH)
-    for unit, factors in _written_products(b.sub(*reversed(goal.args))):
+    for unit, factors in _uncancelled(goal):
         place = factors.index(weight)
         rest.append(b.mul(b.num(unit), *factors[:place], *factors[place + 1 :]))
     others = context.prove(b.make(goal.op, b.ZERO, b.add(*rest)), Effort.FULL)
@@ -127,8 +163,6 @@ def general(context: Context, goal: Term) -> Iterator[Callable[[], Theorem]]:
     context.cache["tried", goal, context.search.depth] = True
     if options := attempt(_options, context, goal):
         yield limited(context, goal, 1, 30_000, by_cases, options, Effort.FULL)
-    if goal.op in ("le", "lt"):
-        yield limited(context, goal, 0, 3000, _between_roots)
     if goal.op in ("le", "lt"):
         yield limited(context, goal, 2, 10_000, calculus.by_derivative)
         yield limited(context, goal, 1, 3000, calculus.by_ends)
@@ -160,21 +194,6 @@ def general(context: Context, goal: Term) -> Iterator[Callable[[], Theorem]]:
             context.use(order.excluded_middle, relation),
             Effort.RICH,
         )
-
-
-def _between_roots(context: Context, goal: Term) -> Theorem:
-    """A polynomial in one integer may be negative only between roots, where there is no integer."""
-    poly = simplify(context, b.sub(*reversed(goal.args))).poly
-    if [atom.sort for atom in poly.atoms()] == [INTEGER]:
-        for piece, _ in factored(poly)[1]:
-            if (
-                piece.term().sort == INTEGER
-                and linear_in(piece, poly.atoms()[0])
-                and not attempt(signs.sign_of, context, piece)
-            ):
-                options = context.use(order.excluded_middle, b.le(piece.term(), b.ZERO))
-                return by_cases(context, goal, options, Effort.FULL)
-    raise Stuck
 
 
 def _with_lemma(context: Context, goal: Term, relation: Term) -> Theorem:
@@ -296,9 +315,7 @@ def _by_logarithms(context: Context, goal: Term) -> Theorem:
     sides = [simplify(context, side) for side in goal.args]
     if any(len(poly.terms) != 1 or {a.op for a in poly.atoms()} != {"exp"} for poly, _ in sides):
         raise Stuck
-    logs = [
-        b.add(*(b.mul(b.num(k), a.args[0]) for a, k in next(iter(poly.terms)))) for poly, _ in sides
-    ]
+    logs = [exponent_of(next(iter(poly.terms))).term() for poly, _ in sides]
     law = context.use(logarithm.exp_increasing, b.make(goal.op, *logs), effort=Effort.FULL)
     return context.knowing([law]).prove(goal, Effort.LINEAR)
 

@@ -30,6 +30,19 @@ def find(path: Path) -> list[Path]:
     return found
 
 
+def imported(name: str, importer: Path) -> Path:
+    """The document that an `sv: import` names. It must lie within the project: the working folder
+    or, for an importer that is elsewhere, the importer's own."""
+    folder = importer.resolve().parent
+    root = Path.cwd().resolve() if folder.is_relative_to(Path.cwd().resolve()) else folder
+    path = (folder / name.replace("\0", "")).resolve()
+    if not path.is_relative_to(root) or path.suffix.lower() not in SUFFIXES:
+        raise UnusableFile(f"{name}: only a document within the project can be imported")
+    if not path.is_file():
+        raise UnusableFile(f"{name}: there is no such file")
+    return path
+
+
 def load(path: Path) -> Source:
     try:
         with path.open(encoding="utf-8-sig") as file:

@@ -25,6 +25,8 @@ OPERATORS = {"E": "E", "Ebm": "E", "P": "Pr", "Pbm": "Pr"}
 
 def operation(reader: Elaborator, name: str, node: Node, factors: list[Node]) -> tuple[Term, Node]:
     """E, Var, Cov or Pr of the next factor, and the node with the scripts that come after."""
+    if name == "1":
+        return _indicator(reader, node, factors)
     if not node.is_bare:
         raise Unread("write a condition as E[X \\mid F], without a subscript or power", node.place)
     if not factors or factors[0].kind != "group" or factors[0].text not in ("()", "[]", r"\{\}"):
@@ -50,6 +52,15 @@ def operation(reader: Elaborator, name: str, node: Node, factors: list[Node]) ->
     if name == "E":
         return meanings.expectation(values[0], information), group
     return meanings.covariance(values[0], values[-1], information), group
+
+
+def _indicator(reader: Elaborator, node: Node, factors: list[Node]) -> tuple[Term, Node]:
+    """Its event is its subscript, or the next factor."""
+    if node.sub is None and not (factors and factors[0].kind == "group" and node.is_bare):
+        raise Unread("expected an indicator with its event in brackets", node.place)
+    event = factors.pop(0) if node.sub is None else node.sub.only or node.sub
+    rest = event if node.sub is None else replace(node, sub=None)
+    return b.make("indicator", _event(reader, list(event.args or [event]))), rest
 
 
 def _require_understood(reader: Elaborator, *nodes: Node) -> None:

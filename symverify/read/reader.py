@@ -6,8 +6,9 @@ import re
 from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from itertools import count
 
-from symverify.document import Claim, Document, Hypothesis, Role, Source, Unread
+from symverify.document import Claim, Document, Hypothesis, Place, Role, Source, Unread
 from symverify.read import claims, conditions, hypotheses, markup, sentences
 from symverify.read.claims import CONCLUDING, Setting
 from symverify.read.clauses import OPENERS
@@ -24,11 +25,14 @@ _CONDITION = re.compile(r"(?i)\b(?:case|when|if|for|with)\b.*(?:[<>=≤≥≠]|\
 _SOMETIMES = r"with (?:\w+ )?probability (?!1 |one )"
 _SELDOM = r"with (?!high )(?:\w+ )?probability (?!1 |one |at least )"
 _CONDITIONALLY = r"\b(?:conditional\w*|conditioned|pairwise|given(?! by))\b"
+_IMPORT = re.compile(r"\s*import +(\S[^\n]*?)\s*")
 _ALTERNATIVE = r"(?:now|next|otherwise|conversely|\w+ (?:now|instead)) "
 
 
-def read(source: Source) -> Document:
+def read(source: Source, first_serial: int = 1) -> Document:
+    """Documents whose serials are far apart share no variable."""
     reader = _Reader(source)
+    reader.scope.serials = count(first_serial)
     reader.feed(markup.scan(source.text, reader.is_latex))
     reader.close_all()
     return reader.document
@@ -93,6 +97,9 @@ class _Reader:
 
     def _aside(self, piece: Piece) -> None:
         """An `sv:` comment. If it stands within a sentence, it is read before that sentence."""
+        if named := _IMPORT.fullmatch(self.document.source.text, *piece.place):
+            self.document.imports[named[1]] = Place(*named.span(1))
+            return
         if self._is_ended():
             self._end_sentence()
         outer, self.items = self.items, []
@@ -202,14 +209,14 @@ class _Reader:
             ),
             len(opened),
         )
-        block, count = self.blocks[-1], len(self.scope.hypotheses)
+        block, earlier = self.blocks[-1], len(self.scope.hypotheses)
         outcome = hypotheses.read_hypotheses(opened[:end], self.scope)
         self.document.warnings += [
             problem for problem in outcome.problems if problem not in outcome.unread
         ]
         self.document.claims += [Claim(p.place, p.place.start, problem=p) for p in outcome.unread]
         if any(item.word in ("assume", "suppose") for item in opened[:2]):
-            new = self.scope.hypotheses[count:]
+            new = self.scope.hypotheses[earlier:]
             if match(_ALTERNATIVE, items) and _subjects(new) == _subjects(block.supposed) != set():
                 self._withdraw(block.supposed, items)
             block.supposed = self.scope.hypotheses[-len(new) :] if new else ()

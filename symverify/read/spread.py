@@ -21,7 +21,7 @@ Table = dict[Term, Term]
 
 
 def _relations(formula: Term, bound: Table) -> Iterator[tuple[Term, Table]]:
-    """The equations and special points that a formula states, with the domains of its quantified variables."""
+    """A formula's equations and special points, with the domains of the variables over them."""
     if formula.op == "forall":
         variable, body = binding.opened(formula.args[0], *bound)
         yield from _relations(body, bound | {variable: formula.args[0].args[0]})

@@ -29,7 +29,7 @@ _OPERATORS = {r"\cdot": "*", r"\times": "x", "*": "*", "/": "/"}
 @dataclass(frozen=True)
 class Node:
     """Kinds: sum (of terms), term (text is its sign; a flat list of factors and operators),
-    number, name, word (a function or big operator), chance (E, Pr, Var, Cov), symbol,
+    number, name, word (a function or big operator), chance (E, Pr, Var, Cov or 1), symbol,
     operator, space (R, Z, N), group (text
     is its brackets; args are chains), frac, binom, root, bars, factorial, sign (a lone + or *),
     chain (operands; `links` has the relations between them)."""
@@ -301,6 +301,8 @@ class _Parser:
             return Node("root", cover(token, self.last), args=(radicand, *degree))
         if token.text in _DECORATIONS:
             inside = self.argument().only
+            if token.text == r"\bm" and inside is not None and inside.text == "1":
+                return Node("chance", cover(token, self.last), "1")
             if inside is None or inside.kind != "name":
                 raise Unread(f"{token.text} must stand on a single name", cover(token, self.last))
             text = inside.text + _DECORATIONS[token.text]
@@ -315,8 +317,8 @@ class _Parser:
             letter = self.spelled()
             if letter in ("R", "Z", "N"):
                 return Node("space", cover(token, self.last), letter)
-            if letter in ("E", "P", "V"):
-                name = {"P": "Pr", "V": "Var"}.get(letter, letter)
+            if letter in ("E", "P", "V", "1", "I"):
+                name = {"P": "Pr", "V": "Var", "I": "1"}.get(letter, letter)
                 return Node("chance", cover(token, self.last), name)
             raise Unread(f"unknown set \\mathbb{{{letter}}}", cover(token, self.last))
         if name in ("mathrm", "text"):

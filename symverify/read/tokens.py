@@ -108,6 +108,7 @@ _SYNONYMS = {
     r"\hat": r"\widehat",
     r"\tilde": r"\widetilde",
     r"\bm": r"\mathbf \boldsymbol",
+    r"\mathbb": r"\mathbbm \mathds",
     r"\mathcal": r"\mathscr",
     r"\sum": "∑",
     r"\prod": "∏",

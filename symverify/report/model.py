@@ -42,6 +42,7 @@ class Step:
     remaining: str = ""  # what is left to prove
     depends_on: list[int] = field(default_factory=list)  # lines of unproved steps that it needs
     values: list[str] = field(default_factory=list)  # of the sides, in a worked example
+    rests_on: list[str] = field(default_factory=list)  # for the statement of a theorem
     needs_finite_means: bool = False  # whether the proof takes expectations to be finite
     place: Place = field(default=NOWHERE, repr=False)
     sides: tuple[Term, Term] | None = field(default=None, repr=False)
@@ -130,7 +131,15 @@ def _step(step: Step) -> dict[str, Any]:
         "status": step.status.value,
         "seconds": round(step.seconds, 5),
     }
-    optional = ("statement", "reason", "remaining", "depends_on", "values", "needs_finite_means")
+    optional = (
+        "statement",
+        "reason",
+        "remaining",
+        "depends_on",
+        "values",
+        "rests_on",
+        "needs_finite_means",
+    )
     result |= {key: getattr(step, key) for key in optional if getattr(step, key)}
     if step.counterexample is not None:
         found = step.counterexample

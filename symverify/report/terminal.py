@@ -52,6 +52,8 @@ def _step(source: Source, step: Step) -> Text:
         details.append((label, str(step.counterexample)))
     if step.remaining:
         details.append(("left to prove", step.remaining))
+    if step.rests_on:
+        details.append(("rests on", "; ".join(step.rests_on)))
     if step.counterexample is None:
         details += [
             (f"{side} side", value)
@@ -78,7 +80,7 @@ def _block(
         text.append(f"{number:>{len(margin)}} | ", "blue").append(line + "\n")
         text.append(f"{margin} | ", "blue").append(underline + "\n", style)
     for label, detail in details:
-        is_long = len(detail) > _LONGEST and not label.endswith(("side", "example"))
+        is_long = len(detail) > _LONGEST and not label.endswith(("side", "example", "rests on"))
         text.append(f"{margin} = ", "blue").append(
             f"{label}: {safe(detail[:_LONGEST] + ' ...' if is_long else detail)}\n"
         )

@@ -167,6 +167,37 @@ def indicator_bounds(indicator: Term) -> Term:
     return b.both(b.le(b.ZERO, indicator), b.le(indicator, b.ONE))
 
 
+@fact("Hoeffding's inequality")
+def hoeffding(terms: Term, family: Term, low: Term, high: Term, excess: Term) -> Term:
+    """For n terms in [low, high], of which the k-th is a function of the k-th of an independent
+    family, the chance that their sum passes its mean by `excess`."""
+    domain = domain_of(terms)
+    require(domain is domain_of(family) and domain.op == "range")
+    k = fresh(INTEGER, terms, family, low, high)
+    term, draw = at(terms, k), at(family, k)
+    require(domain_of(term) is b.OUTCOMES)
+    _of(term, draw)
+    bounded = every(
+        b.OUTCOMES,
+        lambda w: b.both(b.le(low, at(term, w)), b.le(at(term, w), high)),
+        term,
+        low,
+        high,
+    )
+    fresh_draws = b.make("independent", draw, b.make("others", family, k))
+
+    def is_passed(outcome: Term) -> Term:
+        total = bind("sum", k, domain, b.sub(at(term, outcome), b.make("sum", term)))
+        return b.make("indicator", b.le(excess, total))
+
+    chance = bind("sum", *over(b.OUTCOMES, is_passed, terms, excess))
+    spread = b.mul(b.add(b.sub(*reversed(domain.args)), b.ONE), b.square(b.sub(high, low)))
+    bound = b.make("exp", b.div(b.mul(b.num(-2), b.square(excess)), spread))
+    premises = b.le(*domain.args), b.lt(low, high), b.le(b.ZERO, excess)
+    each = (forall(k, domain, part) for part in (fresh_draws, bounded))
+    return given(*premises, *each, then=b.le(chance, bound))
+
+
 @fact("the union bound")
 def union_bound(indicator: Term, indicators: Term) -> Term:
     domain = domain_of(indicators)
