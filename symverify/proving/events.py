@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
-from symverify.kernel.rules import Theorem
+from symverify.kernel import rules
+from symverify.kernel.rules import Summand, Theorem
 from symverify.proving.context import Context, Effort, attempt
 from symverify.proving.gather import Pool
 from symverify.terms import build as b
 from symverify.terms.core import Term
-from symverify.theory import probability
+from symverify.theory import order, probability
 
 
 def bounds(pool: Pool, outcome: Term) -> Iterator[Theorem | None]:
@@ -21,13 +22,44 @@ def bounds(pool: Pool, outcome: Term) -> Iterator[Theorem | None]:
                 context.use, probability.union_bound, event, total.args[0], effort=Effort.RICH
             )
     for event in [e for e in pool.parts("indicator") if e.args[0].op in ("le", "lt")][:3]:
-        level, size = event.args[0].args
-        if outcome not in level.free:
-            yield attempt(_tail, context, event, level, size, "Markov")
-            yield attempt(_tail, context, event, b.square(level), b.square(size), "Chebyshev")
+        if outcome not in event.args[0].args[0].free:
+            yield from (attempt(tail, context, event) for tail in (_markov, _chebyshev))
 
 
-def _tail(context: Context, event: Term, level: Term, size: Term, name: str) -> Theorem:
-    with context.search.budget(1200):
-        found = context.prove(b.le(b.mul(level, event), size), Effort.FULL)
-    return context.label(found, lambda: f"{name}'s inequality")
+def _markov(context: Context, event: Term) -> Theorem:
+    level, size = event.args[0].args
+    sign = context.prove(b.le(b.ZERO, size))
+    found = _tail(context, event, level, size, sign, lambda reached: [(b.ONE, (reached,))])
+    return context.label(found, lambda: "Markov's inequality")
+
+
+def _chebyshev(context: Context, event: Term) -> Theorem:
+    level, size = event.args[0].args
+    sign, square = context.prove(b.le(b.ZERO, level)), context.use(order.square_nonnegative, size)
+
+    def squared(reached: Theorem) -> list[Summand]:
+        return [(b.ONE, (reached, reached)), (b.TWO, (sign, reached))]
+
+    found = _tail(context, event, b.square(level), b.square(size), square, squared)
+    return context.label(found, lambda: "Chebyshev's inequality")
+
+
+def _tail(
+    context: Context,
+    event: Term,
+    level: Term,
+    size: Term,
+    sign: Theorem,
+    excess: Callable[[Theorem], list[Summand]],
+) -> Theorem:
+    """`level * event <= size`, where `sign` has `0 <= size` and the event gives the `excess`."""
+    goal, options = b.le(b.mul(level, event), size), context.use(probability.indicator_cases, event)
+    happens, fails = map(rules.assume, options.statement.args)
+    branches = [
+        rules.combine(goal, [*summands, (level, (rules.part(case, -1),))])
+        for case, summands in (
+            (happens, excess(rules.part(happens, 0))),
+            (fails, [(b.ONE, (sign,))]),
+        )
+    ]
+    return context.settle(rules.cases(goal, options, branches))

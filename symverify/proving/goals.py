@@ -104,8 +104,7 @@ def _is_hopeless(context: Context, goal: Term, poly: Poly) -> bool:
     search = context.search
     if not search.depth and "pool" not in search.active:
         search.whole_goals.add(goal)
-    is_discrete = any(atom.sort == INTEGER and k > 2 for m in poly.terms for atom, k in m)
-    if goal in search.whole_goals or is_structured(poly.term()) or is_discrete:
+    if goal in search.whole_goals or is_structured(poly.term()):
         return False
     related = (
         f.statement

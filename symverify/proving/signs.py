@@ -176,6 +176,8 @@ def _between_roots(context: Context, goal: Term) -> Theorem:
 
 def is_plausible(context: Context, poly: Poly) -> bool:
     """Whether the polynomial is nonnegative at some points that meet its atoms' short bounds."""
+    if any(atom.sort == INTEGER and k > 2 for factors in poly.terms for atom, k in factors):
+        return True  # it may be negative between integers only, where samples lie
     atoms = poly.atoms()
     for atom in atoms:
         near = (a for bound in _short_bounds(context, atom) for a in bound.poly.atoms())
