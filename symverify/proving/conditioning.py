@@ -118,13 +118,29 @@ def _untowered(context: Context, mean: Term) -> Theorem | None:
     domain, (outcome, body) = mean.args[0].args[0], opened(mean.args[0])
     for inner in subterms(body):
         if is_mean(inner) and not inner.loose and inner.args[0].args[0].args[1:] == (outcome,):
-            whole = bind("sum", outcome, domain, replace(body, {inner: at(inner.args[0], outcome)}))
+            whole = bind(
+                "sum", outcome, domain, _replaced_once(body, inner, at(inner.args[0], outcome))
+            )
             law = context.use(probability.tower, whole, inner.args[0].args[0].args[0])
             point, local = context.under(domain, True)
             sides = (at(side.args[0], point) for side in (mean, law.statement.args[1]))
             agree = rules.extend(point, domain, rewriting.same(local, *sides))
             return context.equate(mean, whole, rules.substitute(mean, [agree]), rules.flip(law))
     return None
+
+
+def _replaced_once(term: Term, old: Term, new: Term) -> Term:
+    if term.op == "pow" and term.args[1] is b.TWO:
+        term = b.mul(term.args[0], term.args[0])
+    if term.op not in ("mul", "inner"):
+        return new if term is old else term
+    place = next(k for k, arg in enumerate(term.args) if old in parts_of(arg))
+    return b.make(
+        term.op,
+        *term.args[:place],
+        _replaced_once(term.args[place], old, new),
+        *term.args[place + 1 :],
+    )
 
 
 def _conditioned(context: Context, mean: Term) -> Theorem:

@@ -4,17 +4,23 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 
+from symverify.kernel import polynomial as P
 from symverify.kernel import rules
 from symverify.kernel.rules import Summand, Theorem
+from symverify.proving.algebra import collect, exponent_of, gap, monomial
 from symverify.proving.context import Context, Effort, attempt
 from symverify.proving.gather import Pool
 from symverify.terms import build as b
 from symverify.terms.core import Term
-from symverify.theory import order, probability
+from symverify.theory import logarithm, order, probability
 
 
 def bounds(pool: Pool, outcome: Term) -> Iterator[Theorem | None]:
     context = pool.context
+
+    def is_drawn(term: Term) -> bool:
+        return outcome in term.free
+
     events = [atom for atom in pool.atoms if atom.op == "indicator"]
     for total in (a for a in pool.atoms if a.op == "sum" and a.args[0].args[1].op == "indicator"):
         for event in events:
@@ -24,6 +30,27 @@ def bounds(pool: Pool, outcome: Term) -> Iterator[Theorem | None]:
     for event in [e for e in pool.parts("indicator") if e.args[0].op in ("le", "lt")][:3]:
         if outcome not in event.args[0].args[0].free:
             yield from (attempt(tail, context, event) for tail in (_markov, _chebyshev))
+        drawn = P.total(
+            c * monomial(m) for m, c in collect(gap(event.args[0]), is_drawn).items() if m
+        )
+        exponents = (exponent_of(m) for goal in pool.goals for m in goal.terms)
+        rates = [
+            (exponent / drawn).cancelled().term() for exponent in exponents if exponent and drawn
+        ]
+        for rate in [rate for rate in dict.fromkeys(rates) if not is_drawn(rate)][:2]:
+            yield attempt(_chernoff, context, event, rate)
+
+
+def _chernoff(context: Context, event: Term, rate: Term) -> Theorem:
+    exponent = b.mul(rate, gap(event.args[0]).term())
+    sign, tangent = context.prove(b.le(b.ZERO, rate)), context.use(logarithm.exp_tangent, exponent)
+    positive = context.use(logarithm.exp_positive, exponent)
+
+    def above_one(reached: Theorem) -> list[Summand]:
+        return [(b.ONE, (tangent,)), (b.ONE, (sign, reached))]
+
+    found = _tail(context, event, b.ONE, logarithm.exp(exponent), positive, above_one)
+    return context.label(found, lambda: "Chernoff's bound")
 
 
 def _markov(context: Context, event: Term) -> Theorem:

@@ -29,7 +29,7 @@ from symverify.proving import (
     squares,
     summation,
 )
-from symverify.proving.algebra import collect, monomial, solve
+from symverify.proving.algebra import collect, is_structured, monomial, solve
 from symverify.proving.certificate import Column, Problem, Undecided
 from symverify.proving.context import FAILURES, Context, Effort, Stuck, attempt, subtracted
 from symverify.proving.gather import Fact, Pool
@@ -66,7 +66,18 @@ def prove_inequality(
             except FAILURES:
                 pass
             tried.add(stage)
-    raise Stuck
+    if effort < Effort.RICH or goal is b.FALSE or is_structured(goal):
+        raise Stuck
+    return _by_signs(pool, goal)
+
+
+def _by_signs(pool: Pool, goal: Term) -> Theorem:
+    """`signs` does not rewrite, so it is tried again with the facts in their simplified form."""
+    context = pool.context
+    poly, proof = simplify(context, b.sub(*reversed(goal.args)))
+    inner = context.knowing(f.theorem for f in pool.facts if f.theorem is not f.source)
+    found = signs.nonnegative(inner, poly, goal.op == "lt")
+    return context.combine(goal, [(b.ONE, (found,)), *subtracted(proof)])
 
 
 def _stages(pool: Pool, effort: Effort) -> Iterator[int]:
@@ -179,12 +190,19 @@ def _columns(pool: Pool, goal: Poly) -> list[Column]:
             columns.append(Column(fact.poly * times, "eq", partial(_theorem_of, fact), 1.5, times))
     basis = _basis([goal, *(fact.poly for fact in pool.facts)])
     for fact in pool.facts:
-        for vector in basis if not fact.is_scalar else ():
+        for vector in [*basis, *_pulled_back(basis, fact.poly)] if not fact.is_scalar else ():
             if vector.term().sort == fact.source.statement.args[0].sort:
                 columns.append(
                     Column(dot(fact.poly, vector), "eq", partial(_theorem_of, fact), 1.0, vector)
                 )
     return columns
+
+
+def _pulled_back(basis: list[Poly], equation: Poly) -> list[Poly]:
+    """A^T v for the matrices of an equation, so that A may be applied to both its sides."""
+    matrices = dict.fromkeys(atom.args[0] for atom in equation.atoms() if atom.op == "image")
+    images = (attempt(b.make, "image", b.adjoint(m), v.term()) for m in matrices for v in basis[:8])
+    return [P.of_atom(image) for image in images if image is not None]
 
 
 def _quotients(goal: Poly, equation: Poly) -> list[Poly]:

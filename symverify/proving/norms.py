@@ -45,7 +45,12 @@ def add_norm_facts(pool: Pool, introduce: bool) -> None:
     products = {atom for atom in atoms if atom.op == "inner"}
     for u, v in combinations(found[:MAX_NORMS], 2):
         own = attempt(dot, u, v)
-        if own and any(a in products and a.args[0] is not a.args[1] for a in own.atoms()):
+        is_mixed = own and any(
+            a.args[0] is not a.args[1] or a.args[0].op == "image"
+            for a in own.atoms()
+            if a in products
+        )
+        if is_mixed:
             for sign in (1, -1):
                 pool.add(
                     [context.use(vectors.cauchy_schwarz, u.term(), (v * sign).term())], attend=False
