@@ -141,6 +141,7 @@ def test_weaker_wording_is_not_taken_for_the_stronger(status, name):
 STEPS = r"Let $Z_t \in \mathbb{R}$ be random for all $t \ge 1$. Let $x_t, g_t \in \mathbb{R}$ for all $t \ge 1$. "
 FIXED = r"Let $X \in \mathbb{R}$. "
 PAIRS = r"Let $X_t, Y_t \in \mathbb{R}$ be random for all $t \ge 1$. "
+WALK = X + r"Let $x_0 \in \mathbb{R}$. Define $x_{t+1} = x_t + X$ for all $t \ge 0$. "
 CONSTANT = r"\mathrm{Var}(X) = 0"
 
 # Hypotheses, and a claim that would follow only from a misreading of them.
@@ -171,6 +172,12 @@ MISREADINGS = {
     "round brackets": (X + r"Define $m = E[X]$.", r"\mathbb{E}(X - m)(X - m) = 0"),
     "declared again": (X + r"Let $X$ be an integer.", CONSTANT),
     "argument named alike": (X + r"Define $V(X) = \mathrm{Var}(X)$.", r"V(X) = 0"),
+    "function of a draw": (X + CONVEX + r"Define $f(u) = (u - X)^2$ for all $u \in \mathbb{R}$.", r"\mathrm{Var}(X^2) = 0"),
+    "matrix of a draw": (r"Let $x \in \mathbb{R}^d$. Let $g \in \mathbb{R}^d$ be random. Let $A \in \mathbb{R}^{d \times d}$. Let $A = g g^\top$.", r"\mathrm{Var}(x^\top A x) = 0"),
+    "start called random later": (WALK + r"Assume $x_0$ is random.", r"\mathrm{Var}(x_0) = 0"),
+    "start with an unknown law": (WALK + r"Assume $x_0 \sim \mathcal{N}(0, 1)$.", r"\mathrm{Var}(x_0) = 0"),
+    "start defined later": (WALK + r"Define $x_0 = X$.", CONSTANT),
+    "all on one side": (STEPS + r"Assume $x_{t+1} - x_t - Z_t = 0$ for all $t \ge 1$.", r"\mathrm{Var}(Z_1) = 0"),
     "impossible chance": (r"Let $X \sim \mathrm{Bernoulli}(2)$.", r"E[X] = 7"),
 }
 # fmt: on

@@ -237,6 +237,8 @@ NEVER_PASSES = {
 
 # Each is true as its author means it, however little of it is understood.
 NEVER_REFUTED = {
+    "conditional hypothesis": XY + r"Assume that if $y > 0$, then $x = 0$. Then $x = 0$.",
+    "indicator with an argument": X + r"Then $\mathbf{1}_{\{x > 0\}}(x) \le 1$.",
     "property on part of the domain": r"Define $f(x) = x^3$ for all $x \in \mathbb{R}$. Then $f$ is convex for $x \ge 0$.",
     "update in a display": XY + r"The update is $$y = x - 1.$$",
     "hypothesis in prose": X + r"Here $x$ is positive. Then $|x| = x$.",

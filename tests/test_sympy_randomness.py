@@ -83,6 +83,8 @@ def test_latex():
     ("claim", "given", "cause"),
     [
         (Eq(Variance(X), 0), [Eq(Symbol("c"), X)], "declare it random"),
+        (Eq(Variance(X), 0), [Eq(Symbol("c") - X, 0)], "declare it random"),
+        (Eq(Variance(t), 0), [Uniform(t, 1, 2)], "declare it random"),
         (E(X, given=Y) >= 0, [], "filtration"),
         (Variance(g) >= 0, [], "needs a scalar"),
         (Norm(A(Vector("y", "m"))) >= 0, [], "this matrix needs"),

@@ -11,7 +11,7 @@ from symverify.read.binders import Binder, Statement
 from symverify.read.elaborate import Elaborator
 from symverify.read.phrases import Frame
 from symverify.read.scope import Broken, Defined, Extent, Scope, has_extremum, ranged, variables_of
-from symverify.read.spread import spread
+from symverify.read.spread import spread, unpin
 from symverify.read.syntax import Node, cover
 from symverify.terms import binding
 from symverify.terms import build as b
@@ -83,6 +83,7 @@ class Declarer:
     def make_random(self, term: Term) -> Term:
         """A name or an entry, as a random one. Anything else must be random already."""
         head = term.args[0] if term.op == "app" else term
+        unpin(self.scope, head)
         if (
             head.op == "var"
             and not head.args

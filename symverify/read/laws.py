@@ -50,7 +50,11 @@ def assume(declarer: Declarer, subjects: list[Node], prop: Property) -> None:
     for subject in subjects:
         name = declarer.name_of(subject)
         known = name and declarer.existing(name)
-        declarer.make_random(known if isinstance(known, Term) else declarer.reader.term(subject))
+        is_random = isinstance(known, Term) and b.ACTUAL in known.free
+        if prop.name == "random" or not is_random:
+            declarer.make_random(
+                known if isinstance(known, Term) else declarer.reader.term(subject)
+            )
     if prop.name == "random":
         return
     if prop.name in ("copies", "independent of") and _constant(declarer, prop).sort != INFORMATION:

@@ -58,6 +58,10 @@ def _indicator(reader: Elaborator, node: Node, factors: list[Node]) -> tuple[Ter
     """Its event is its subscript, or the next factor."""
     if node.sub is None and not (factors and factors[0].kind == "group" and node.is_bare):
         raise Unread("expected an indicator with its event in brackets", node.place)
+    if node.sub is not None and factors and factors[0].text == "()":
+        raise Unread(
+            "ambiguous: an argument of the indicator, or a factor", cover(node, factors[0])
+        )
     event = factors.pop(0) if node.sub is None else node.sub.only or node.sub
     rest = event if node.sub is None else replace(node, sub=None)
     return b.make("indicator", _event(reader, list(event.args or [event]))), rest
@@ -70,6 +74,9 @@ def _require_understood(reader: Elaborator, *nodes: Node) -> None:
     for node, _ in names.free_names(*nodes) if doubted else ():
         for variable in variables_of(scope.names.get(names.split(node, scope).key)) & doubted:
             is_fixed = not variable.args and variable.sort.kind not in ("random", "outcome", "set")
+            is_fixed |= variable.sort.kind == "random" and any(
+                variable in f.free for f in scope.pinned
+            )
             if (
                 is_fixed
                 and variable.sort.element != INFORMATION

@@ -209,6 +209,8 @@ class _Reader:
             ),
             len(opened),
         )
+        if any(item.word in ("if", "when", "whenever") for item in opened[:end]):
+            end = len(opened)  # its "then" is part of what is assumed
         block, earlier = self.blocks[-1], len(self.scope.hypotheses)
         outcome = hypotheses.read_hypotheses(opened[:end], self.scope)
         self.document.warnings += [

@@ -56,6 +56,7 @@ class Scope:
     entries: dict[tuple[Term, Term], Term] = field(default_factory=dict)  # as in a_1 = 0
     unlinked: dict[Term, tuple[Term, ...]] = field(default_factory=dict)
     starts: tuple[Term, ...] = ()  # the entries that were declared on their own, as in x_1 in R
+    pinned: tuple[Term, ...] = ()  # the hypotheses that keep such entries deterministic
     dimensions: dict[str, Term] = field(default_factory=dict)
     guessed: set[str] = field(default_factory=set)  # functions whose domain was not stated
     inherited: frozenset[Term] = frozenset()  # the names from outside a theorem, which it may reuse

@@ -34,13 +34,20 @@ def _relations(formula: Term, bound: Table) -> Iterator[tuple[Term, Table]]:
         yield formula, bound
 
 
-def _name(term: Term) -> Term | None:
-    """The deterministic variable or sequence that a term is, or is an entry of."""
+def _head(term: Term) -> Term:
     while term.op == "guard":
         term = term.args[0]
-    if term.op == "app" and all(index.sort == INTEGER for index in term.args[1:]):
-        term = term.args[0]
-    return term if term.op == "var" and not term.args else None
+    return term.args[0] if term.op == "app" else term
+
+
+def _name(term: Term) -> Term | None:
+    """The deterministic variable, sequence or function that a term is, or is a value of."""
+    head = _head(term)
+    return head if head.op == "var" and b.ACTUAL not in term.free else None
+
+
+def _summands(term: Term) -> list[Term]:
+    return [x for arg in term.args for x in _summands(arg)] if term.op in ("add", "neg") else [term]
 
 
 def _has_draw(term: Term) -> bool:
@@ -60,29 +67,37 @@ def _defined(formula: Term, random: Iterable[Term]) -> set[Term]:
     return {name for name in found if name is not None}
 
 
-def _check(formula: Term) -> None:
+def check_ties(formula: Term) -> None:
     """Refuse an equation that may define a deterministic name, such as x_{t+1} - x_t = Z_t."""
     for relation, bound in _relations(formula, {}):
-        if relation.op != "eq" or not _has_draw(relation):
+        if not _has_draw(relation):
             continue
-        fixed = [
-            v
-            for side in relation.args
-            if b.ACTUAL not in side.free
-            for v in side.free - bound.keys()
-        ]
-        entries = [_name(t) for t in subterms(relation) if t.op == "app" and not t.loose]
-        suspects = [v for v in fixed if v.sort.is_value or v in entries]
-        suspects += [
-            v
-            for v in entries
-            if v is not None and entries.count(v) > 1 and v.sort.inner.kind == "vector"
-        ]
-        if suspects := [v for v in suspects if v.sort != INTEGER]:
+        sides = relation.args if relation.op == "eq" else relation.args[:1]
+        is_solved = any(_head(side).op == "var" and _head(side).args for side in sides)
+        parts = sides if is_solved else [part for side in sides for part in _summands(side)]
+        fixed = {v for part in parts if b.ACTUAL not in part.free for v in part.free - bound.keys()}
+        if suspects := [
+            v for v in fixed if v.sort != INTEGER and v.sort.kind not in ("set", "random")
+        ]:
             name = min(map(repr, suspects))
             raise SortError(
                 f"this ties {name} to something random; declare it random, or solve for it"
             )
+
+
+def unpin(scope: Scope, symbol: Term) -> None:
+    """Withdraw that the start of a random sequence is deterministic."""
+    own = [formula for formula in scope.pinned if b.source(symbol) in formula.free]
+    place = next((k for k, h in enumerate(scope.hypotheses) if h.formula in own), None)
+    if place is not None:
+        later = [_anew(h, h.formula) for h in scope.hypotheses[place:] if h.formula not in own]
+        scope.hypotheses = (*scope.hypotheses[:place], *later)
+
+
+def _anew(hypothesis: Hypothesis, formula: Term) -> Hypothesis:
+    """Hypotheses are told apart by identity, so all after one that changes must be made anew."""
+    reading = hypothesis.reading if hypothesis.role == Role.DOUBT else ""
+    return replace(hypothesis, formula=binding.surely(formula), reading=reading)
 
 
 def _at_actual(hypothesis: Hypothesis) -> Term:
@@ -104,6 +119,10 @@ def spread(formula: Term, scopes: list[Scope], place: Place, said: Iterable[Term
     scope, names = scopes[0], set(said)
     if b.ACTUAL not in formula.free and not names:
         return formula
+    for relation, _ in _relations(formula, {}):
+        subject = plain(relation.args[0])
+        if subject.op == "app" and subject.args[1].op == "num" and _has_draw(relation.args[-1]):
+            unpin(scope, subject.args[0])
     assumed = [h for h in scope.hypotheses if h.role == Role.ASSUMED]
     formulas = [
         formula,
@@ -135,8 +154,9 @@ def spread(formula: Term, scopes: list[Scope], place: Place, said: Iterable[Term
             _rename(each, table)
     for start in starts:
         scope.note(Role.ASSUMED, start, place)
+        scope.pinned += (binding.surely(start),)
     formula = _moved(formula, table)
-    _check(formula)
+    check_ties(formula)
     return formula
 
 
@@ -158,17 +178,14 @@ def _is_defined(entry: Term, formulas: list[Term]) -> bool:
 
 
 def _restate(scope: Scope, table: Table) -> None:
-    """Hypotheses are told apart by identity, so all from the first that changes are made anew."""
     kept: list[Hypothesis] = []
     is_changed = False
     for hypothesis in scope.hypotheses:
         formula = hypothesis.formula
         if not formula.free.isdisjoint(table):
             formula, is_changed = _moved(_at_actual(hypothesis), table), True
-            _check(formula if hypothesis.role == Role.ASSUMED else b.TRUE)
-        reading = hypothesis.reading if hypothesis.role == Role.DOUBT else ""
-        anew = replace(hypothesis, formula=binding.surely(formula), reading=reading)
-        kept.append(anew if is_changed else hypothesis)
+            check_ties(formula if hypothesis.role == Role.ASSUMED else b.TRUE)
+        kept.append(_anew(hypothesis, formula) if is_changed else hypothesis)
     scope.hypotheses = tuple(kept)
 
 

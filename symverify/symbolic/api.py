@@ -11,14 +11,14 @@ from sympy.logic.boolalg import BooleanAtom
 
 from symverify.checker import DIGITS, Checker
 from symverify.document import NOWHERE, Claim, Hypothesis, Role
+from symverify.read.spread import check_ties
 from symverify.report.model import Step
-from symverify.symbolic.from_chance import check_definition
 from symverify.symbolic.from_sympy import Converter, UnsupportedExpression
 from symverify.symbolic.objects import Approx, ForAll
 from symverify.symbolic.to_sympy import to_sympy
 from symverify.terms import build as b
 from symverify.terms.binding import surely
-from symverify.terms.core import FORMULA, SortError, Term, subterms
+from symverify.terms.core import FORMULA, SortError, Term
 from symverify.terms.printing import readable
 
 _SIGNS = {"=": "==", "==": "==", "<=": "<=", "<": "<", ">=": ">=", ">": ">", "!=": "!="}
@@ -60,10 +60,8 @@ class Derivation:
         with _typed():
             converter.survey(*self._pending, expression)
             stated = [_statement(converter, hypothesis) for hypothesis in self._pending]
-            for part in (
-                t for t in subterms(*stated) if t.op in ("eq", "subgradient", "minimiser")
-            ):
-                check_definition(*part.args)
+            for formula in stated:
+                check_ties(formula)
             term = converter.term(expression)
         self._hypotheses += tuple(
             Hypothesis(Role.ASSUMED, surely(f), NOWHERE, "")

@@ -47,16 +47,15 @@ def law(converter: Converter, e: Any) -> Term:
         case C.Independent(), [_, _, *_] as values:
             return meanings.independent(values)
         case C.SameLaw(), [copy, original]:
-            return b.make("same_law", meanings.quantity(copy), meanings.quantity(original))
+            return b.make("same_law", *(meanings.quantity(_random(x)) for x in (copy, original)))
         case C.Bernoulli(), [value, chance]:
-            return meanings.bernoulli(value, chance)
+            return meanings.bernoulli(_random(value), chance)
         case C.Uniform(), [value, low, high]:
-            return meanings.uniform(value, b.integers(low, high))
+            return meanings.uniform(_random(value), b.integers(low, high))
     raise SortError(f"{type(e).__name__} cannot take {len(e.args)} arguments")
 
 
-def check_definition(subject: Term, *parts: Term) -> None:
-    """To equate a deterministic name with a random value is to say that the value never varies."""
-    is_name = (subject.args[0] if subject.op == "app" else subject).op == "var"
-    if is_name and b.ACTUAL not in subject.free and any(b.ACTUAL in part.free for part in parts):
-        raise SortError(f"{subject!r} is given a random value; declare it random")
+def _random(value: Term) -> Term:
+    if b.ACTUAL not in value.free:
+        raise SortError(f"{value!r} is given a distribution; declare it random")
+    return value
