@@ -73,6 +73,7 @@ def _add_over(pool: Pool, polys: list[Poly], domain: Term, wide: bool, is_nested
         local.add(found for fact in indexed for found in instance(inner, fact, index))
         add_monotone(local, domain.args)
     classes.add_facts(local, False)
+    norms.add_logarithms(local)
     for total in () if is_random else _compounded(pool, domain):
         local.add([attempt(inner.use, sums.single_term, total, index, effort=Effort.SIGNS)])
     if not is_nested and any(is_mean(t) for goal in local.goals[:1] for t in subterms(goal.term())):

@@ -96,6 +96,7 @@ def _stages(pool: Pool, effort: Effort) -> Iterator[int]:
     extremes.add_facts(pool, Effort.FULL)
     summation.add_monotone(pool)
     lemmas.add_facts(pool)
+    norms.add_logarithms(pool)
     pool.add_solved()
     series.add_products(pool)
     if has_sums:

@@ -84,6 +84,17 @@ def _triangles(pool: Pool, target: Poly, others: list[Poly]) -> None:
                 pool.add([attempt(pool.context.use, vectors.triangle, *parts)], attend=False)
 
 
+def add_logarithms(pool: Pool) -> None:
+    """For a goal about logarithms, those of both sides of each bound by an exponential."""
+    for fact in list(pool.facts) if any(atom.op == "log" for atom in pool.atoms) else ():
+        relation = fact.source.statement
+        if fact.kind != "eq" and any(
+            "exp" in (x.op, *(a.op for a in x.args if x.op == "mul")) for x in relation.args
+        ):
+            found = attempt(pool.context.use, logarithm.log_increasing, relation, by=[fact.source])
+            pool.add([found], attend=False)
+
+
 def add_tangents(pool: Pool, effort: Effort) -> None:
     """First-order bounds and monotonicity, between the logarithms, exponentials and powers."""
     context, atoms = pool.context, _present(pool)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Container, Iterator, Sequence
 from functools import partial
 from itertools import permutations
 
@@ -30,10 +30,35 @@ class Prover:
         self.contexts: dict[Hypothesis | None, Context] = {None: Context(self.search)}
         self.steps: list[tuple[Claim, Theorem, bool]] = []  # each with whether it is proved
         self.adapted: dict[tuple[Context, Theorem, bool, frozenset[Term]], list[Theorem]] = {}
+        self.links: set[Theorem] = set()  # the steps of chains whose two ends are a fact
         self.open_goal: Term | None = None  # the part of the last claim that was not proved
 
     def prove(self, claim: Claim, effort: Effort, *, trusting: bool = False) -> Theorem | None:
         """If `trusting`, earlier steps that were not proved are assumed as well."""
+        if effort < Effort.FULL or not (links := self._links(claim)):
+            return self._prove(claim, effort, trusting, set())
+        # A long search is misled by the middles of chains, which are seldom needed.
+        found = self._prove(claim, effort, trusting, links)
+        return found or self._prove(claim, Effort.RICH, trusting, set())
+
+    def _links(self, claim: Claim) -> set[Theorem]:
+        """The steps of chains whose ends are known, and all that the claim's own chain says."""
+        links, sides = set(self.links), claim.sides
+        for step, theorem, is_proved in reversed(self.steps):
+            if not (
+                is_proved
+                and sides
+                and step.sides
+                and (step.sides is sides or step.sides[1] is sides[0])
+            ):
+                break
+            links.add(theorem)
+            sides = step.sides
+        return links & {theorem for _, theorem, _ in self.steps[-MAX_RECENT:]}
+
+    def _prove(
+        self, claim: Claim, effort: Effort, trusting: bool, left_out: set[Theorem]
+    ) -> Theorem | None:
         assert claim.formula is not None
         search = self.search
         # A proof that leaves the recurrences alone is shorter, and names only what it needs.
@@ -43,7 +68,7 @@ class Prover:
         for level, may_unroll in (*passes, (effort, True)):
             with self.search.running(BUDGETS[level]):
                 self._start(claim.formula)
-                context = self.context(claim, trusting=trusting)
+                context = self.context(claim, trusting=trusting, left_out=left_out)
                 search.may_unroll, search.held_back = may_unroll, search.held_back and may_unroll
                 return self._obligation(context, claim, level)
             if level == effort and not search.held_back:
@@ -102,13 +127,17 @@ class Prover:
             self.contexts[assumed[-1]], context.cache["earlier facts"] = context, earlier
         return context
 
-    def context(self, claim: Claim, *, trusting: bool = False) -> Context:
+    def context(
+        self, claim: Claim, *, trusting: bool = False, left_out: Container[Theorem] = ()
+    ) -> Context:
         base = self._assuming(claim.hypotheses)
         scope = set(claim.hypotheses)
         facts, assumed, self.search.lemmas = list[Theorem](), list[Term](), []
         recent, bound = len(self.steps) - MAX_RECENT, _quantified_names(claim.formula)
         for number, (step, theorem, is_proved) in enumerate(self.steps):
             is_inside = not step.hypotheses or step.hypotheses[-1] in scope
+            if theorem in left_out:
+                continue
             if is_proved and not is_inside and step.is_theorem:
                 self.search.lemmas.append(theorem)
             elif (is_proved or trusting) and (number >= recent or step.is_theorem):
@@ -126,6 +155,7 @@ class Prover:
         assert claim.formula is not None
         theorem = rules.part(proof, 1) if proof else rules.assume(plain(surely(claim.formula)))
         ends = proof and self._ends(claim, theorem)
+        self.links |= {self.steps[-1][1], theorem} if ends else set()
         if ends and self.steps[1:] and self.steps[-1][0] is self.steps[-2][0]:
             self.steps.pop()  # what the chain said before this step
         for each in filter(None, (theorem, ends)):
