@@ -359,3 +359,11 @@ def test_step_that_needs_an_open_step_is_conditional(check):
     assert (fermat.status, corollary.status) == ("unknown", "conditional")
     assert fermat.remaining
     assert corollary.depends_on == [2]
+
+
+def test_the_range_of_some_terms_is_no_claim(read):
+    text = (
+        "**Lemma.** " + N + "Then $1/n \\le 1$.\n\n*Proof.* Let $t \\ge 1$ be an integer. "
+        r"Finally, $1/t \le 1$, as with the terms $1/t$, $t \ge 2$. $\square$"
+    )
+    assert read(text) == "proved proved"

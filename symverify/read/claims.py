@@ -137,7 +137,7 @@ class _Sentence:
                 hypotheses.give_up([item], self.scope, "what is said of this name was not read")
 
     def _is_mention(self, position: int) -> bool:
-        """As in "from $t = 1$ to n", or "the terms 1/t, $t \\ge 2$" with t declared nowhere."""
+        """As in "from $t = 1$ to n", or "the terms $1/t$, $t \\ge 2$"."""
         item, cue = self.items[position], max(position - 2, 0)
         if position and self.items[position - 1].word in _MENTION:
             return not any(
@@ -146,6 +146,11 @@ class _Sentence:
             )
         bound = binders.candidates(item.statement) if item.statement else []
         is_new = bool(bound) and all(name not in self.scope.names for name in bound)
+        before = self.items[max(position - 2, 0) : position]
+        if match(r"\$ , ", before) and any(
+            names.mentions(name, *before[0].nodes) for name in bound
+        ):
+            is_new |= not before[0].signs
         return is_new and not self._cued(position, CONCLUDING)
 
     def _cued(self, position: int, pattern: str) -> bool:
