@@ -531,6 +531,10 @@ class Draw:
 
         return b.make("sum", bound_over(self.indices, row, "j"))
 
+    def size_bound(self):
+        c = self.size()
+        return bound_over(b.space(REAL), lambda x: b.le(b.square(x), c), "x")
+
     def claim(self):
         f, c = self.sequence(), self.real()
         return bound_over(self.indices, lambda k: b.le(c, at(f, k)), "k")

@@ -26,6 +26,7 @@ CLAIMS = {
     "taking logarithms": (N, r"(1 + 1/n)^n < e", r"(1 + 1/n)^n < 2.5"),
     "integer roots": (N, r"(n - 1)(n - 2)(n - 3)(n - 4) \ge 0", r"(n - 1)(n - 3) \ge 0"),
     "factors of an equation": (r"Let $u > 0$. Assume $u^4 = 324$.", r"u = 3 \sqrt{2}", r"u = 18"),
+    "an attained maximum": (N + r"Let $c_1, \dots, c_n \in \mathbb{R}$.", r"\exp(\max_{1 \le j \le n} c_j) \le \sum_{j=1}^n e^{c_j}", r"\exp(\max_{1 \le j \le n} c_j) < \sum_{j=1}^n e^{c_j}"),
     "common weight": (r"Let $w, x \ge 0$.", r"w e^{-x} \le w (1 - x + x^2/2)", r"w e^{-x} \le w (1 - x)"),
 }
 # fmt: on

@@ -50,6 +50,7 @@ ARGUMENTS = {
     "greatest_lower_bound": "f real",
     "least_value": "f real",
     "lower_bound": "f",
+    "holds_at_minimum": "sequence size_bound",
     "finite_minimum": "sequence",
     "minimiser_means": "x f",
     "is_minimiser": "x f",

@@ -16,8 +16,8 @@ from symverify.proving.gather import Pool
 from symverify.proving.instances import instance
 from symverify.proving.simplify import simplify
 from symverify.terms import build as b
-from symverify.terms.binding import at, opened
-from symverify.terms.core import INTEGER, Term
+from symverify.terms.binding import at, lam, opened, replace
+from symverify.terms.core import INTEGER, REAL, Term, subterms
 from symverify.theory import calculus, extrema
 
 
@@ -35,6 +35,18 @@ def from_bound(context: Context, goal: Term, effort: Effort) -> Theorem:
 
     infima = _infima(poly)
     return first(lambda atom=atom, parts=parts: bounded(atom, *parts) for atom, parts in infima)
+
+
+def by_attainment(context: Context, goal: Term) -> Theorem:
+    """A goal in which a minimum over a range stands inside a function holds at each candidate."""
+    tidy, least = canonical(goal), b.var("#least", REAL)
+    for atom in subterms(tidy):
+        is_minimum = atom.op == "inf" and not atom.loose and atom.args[0].args[0].op == "range"
+        if is_minimum and linear_in(gap(tidy), atom) is None:
+            claim = lam(least, b.space(REAL), replace(tidy, {atom: least}))
+            found = context.use(extrema.holds_at_minimum, atom.args[0], claim, effort=Effort.RICH)
+            return context.convert(found, goal)
+    raise Stuck
 
 
 def _infima(poly: Poly) -> list[tuple[Term, tuple[Poly, Poly]]]:

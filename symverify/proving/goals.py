@@ -79,6 +79,7 @@ def _inequality(context: Context, goal: Term, effort: Effort) -> Methods:
     if effort >= Effort.RICH:
         yield lambda: extremes.from_bound(context, goal, effort)
         yield lambda: linear.prove_inequality(context, goal, Effort.RICH)
+        yield lambda: extremes.by_attainment(context, goal)
 
 
 def _by_factors(context: Context, goal: Term, effort: Effort) -> Theorem:

@@ -47,6 +47,13 @@ def least_value(f: Term, bound: Term) -> Term:
     return given(*premises, then=b.lt(bound, b.make("inf", f)))
 
 
+@fact("the minimum is attained")
+def holds_at_minimum(f: Term, claim: Term) -> Term:
+    """What holds of every value of f holds of its minimum. `claim` is a lambda over the reals."""
+    each = every(domain_of(f), lambda x: at(claim, at(f, x)), f, claim)
+    return given(b.make("has_min", f), each, then=at(claim, b.make("inf", f)))
+
+
 @fact("the infimum is a lower bound")
 def lower_bound(f: Term) -> Term:
     return given(b.make("has_inf", f), then=_bounds_below("le", b.make("inf", f), f))
