@@ -15,7 +15,7 @@ from symverify.proving.gather import Pool
 from symverify.proving.simplify import simplify
 from symverify.terms import build as b
 from symverify.terms.binding import at, lam, replace
-from symverify.terms.core import REAL, Term
+from symverify.terms.core import REAL, Term, subterms
 from symverify.theory import calculus, convexity, order
 
 _S = b.var("#moving", REAL)
@@ -82,7 +82,12 @@ def _variables(poly: Poly) -> list[Term]:
         )
         if x.sort.is_scalar and (is_inside or max(map(abs, powers(poly, x))) > 2):
             found.append(x)
-    return sorted(found, key=lambda x: x.op != "var" or x.data[1] >= 0)[:3]
+    exponents = [atom for atom in subterms(poly.term()) if atom.op == "exp"]
+
+    def priority(x: Term) -> tuple[bool, bool]:
+        return x.op != "var" or x.data[1] >= 0, not any(contains(e, x) for e in exponents)
+
+    return sorted(found, key=priority)[:3]
 
 
 def _anchors(context: Context, poly: Poly, x: Term, points: list[samples.Sample]) -> Iterator[Term]:

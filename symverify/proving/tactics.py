@@ -87,7 +87,7 @@ def early(context: Context, goal: Term, poly: Poly) -> Iterator[Callable[[], The
     if _common_factors(goal):
         yield limited(context, goal, 0, 4000, _by_cancelling)
     if any(a.op == "log" and "exp" in operators(a) for a in poly.atoms()):
-        yield limited(context, goal, 2, 4000, _by_exponentiating)
+        yield limited(context, goal, 1, 4000, _by_exponentiating)
     if parts & {"log", "exp"} and not parts & {"sum", "prod", "inner", "inf"}:
         yield limited(context, goal, 2, 2500, calculus.by_derivative)
     is_closed_form = "sum" in parts and all(v.sort.is_scalar for v in poly.term().free)
