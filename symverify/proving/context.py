@@ -13,7 +13,7 @@ from symverify.kernel import rules
 from symverify.kernel.polynomial import METER, Poly
 from symverify.kernel.rules import Rejected, Summand, Theorem
 from symverify.terms import build as b
-from symverify.terms.binding import member
+from symverify.terms.binding import is_sure, member
 from symverify.terms.core import INTEGER, OUTCOME, SortError, Term, TooLarge, order
 from symverify.theory.registry import Axiom
 
@@ -54,11 +54,6 @@ def first(methods: Iterable[Callable[[], Theorem | None]]) -> Theorem:
         if (theorem := attempt(method)) is not None:
             return theorem
     raise Stuck
-
-
-def is_sure(statement: Term) -> bool:
-    """Whether a statement is about every outcome."""
-    return statement.op == "forall" and statement.args[0].sort.inner == OUTCOME
 
 
 def subtracted(equation: Theorem | None) -> list[Summand]:

@@ -11,9 +11,9 @@ from symverify.kernel.normal import normal
 from symverify.kernel.polynomial import Poly
 from symverify.kernel.rules import Theorem
 from symverify.proving.algebra import canonical, combination, linear_in, ordered
-from symverify.proving.context import Context, Effort, attempt, is_sure, per_context
+from symverify.proving.context import Context, Effort, attempt, per_context
 from symverify.terms import build as b
-from symverify.terms.binding import at, member
+from symverify.terms.binding import at, is_sure, member
 from symverify.terms.core import INTEGER, REAL, Term, memoised, subterms
 from symverify.theory import convexity, extrema, order, smoothness, vectors
 

@@ -13,10 +13,10 @@ from symverify.kernel.normal import normal
 from symverify.kernel.rules import Theorem
 from symverify.proving import chains, equations, explain, goals, instances, properties, tactics
 from symverify.proving.algebra import canonical, ordered, parts_of, split_constant
-from symverify.proving.context import Context, Effort, Search, Stuck, attempt, first, is_sure
+from symverify.proving.context import Context, Effort, Search, Stuck, attempt, first
 from symverify.proving.simplify import simplify
 from symverify.terms import build as b
-from symverify.terms.binding import at, lam, member, replace, surely
+from symverify.terms.binding import at, is_sure, lam, member, replace, surely
 from symverify.terms.core import INTEGER, Term, subterms
 from symverify.theory import calculus, probability
 
@@ -259,8 +259,9 @@ def _spans_a_step(formula: Term) -> bool:
 
 def _conflict(context: Context) -> Theorem | None:
     """Each fact is compared with the others; a quantified one is, at its first point or at 0."""
-    new = context.facts[context.cache.get("earlier facts", 0) :]
-    seen = frozenset[Term]().union(*(f.statement.free for f in context.facts[: -len(new) or None]))
+    earlier = context.cache.get("earlier facts", 0)
+    new = context.facts[earlier:]
+    seen = frozenset[Term]().union(*(fact.statement.free for fact in context.facts[:earlier]))
     for fact in new:
         is_first, seen = _is_first_bound(fact.statement, seen), seen | fact.statement.free
         if is_first and all(other.statement.op in ("le", "lt") for other in new):

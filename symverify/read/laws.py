@@ -127,12 +127,7 @@ def _copy(declarer: Declarer, copy: Term, original: Term) -> None:
         return
     declarer.assume(b.make("same_law", meanings.quantity(copy), meanings.quantity(original)))
     for hypothesis in declarer.scope.hypotheses if original.op == "var" else ():
-        formula = hypothesis.formula
-        if (
-            hypothesis.role == Role.ASSUMED
-            and formula.op == "forall"
-            and formula.args[0].args[0] is b.OUTCOMES
-        ):
-            for part in b.conjuncts(binding.at(formula.args[0], b.ACTUAL)):
+        if hypothesis.role == Role.ASSUMED and binding.is_sure(hypothesis.formula):
+            for part in b.conjuncts(binding.at_actual(hypothesis.formula)):
                 if {t for t in subterms(part) if t.op == "var" and t.args} == {original}:
                     declarer.assume(binding.replace(part, {original: copy}))

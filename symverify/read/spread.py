@@ -100,12 +100,6 @@ def _anew(hypothesis: Hypothesis, formula: Term) -> Hypothesis:
     return replace(hypothesis, formula=binding.surely(formula), reading=reading)
 
 
-def _at_actual(hypothesis: Hypothesis) -> Term:
-    formula = hypothesis.formula
-    is_sure = formula.op == "forall" and formula.args[0].args[0] is b.OUTCOMES
-    return binding.at(formula.args[0], b.ACTUAL) if is_sure else formula
-
-
 def _moved(term: Term, table: Table) -> Term:
     for part in subterms(term):
         if part.op == "lam" and part.sort.inner == OUTCOME and (used := part.free & table.keys()):
@@ -126,7 +120,7 @@ def spread(formula: Term, scopes: list[Scope], place: Place, said: Iterable[Term
     assumed = [h for h in scope.hypotheses if h.role == Role.ASSUMED]
     formulas = [
         formula,
-        *map(_at_actual, assumed),
+        *(binding.at_actual(h.formula) for h in assumed),
         *(e for own in scope.unlinked.values() for e in own),
     ]
     names |= _defined(formula, names)
@@ -183,7 +177,7 @@ def _restate(scope: Scope, table: Table) -> None:
     for hypothesis in scope.hypotheses:
         formula = hypothesis.formula
         if not formula.free.isdisjoint(table):
-            formula, is_changed = _moved(_at_actual(hypothesis), table), True
+            formula, is_changed = _moved(binding.at_actual(formula), table), True
             check_ties(formula if hypothesis.role == Role.ASSUMED else b.TRUE)
         kept.append(_anew(hypothesis, formula) if is_changed else hypothesis)
     scope.hypotheses = tuple(kept)

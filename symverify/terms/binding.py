@@ -21,6 +21,16 @@ def surely(formula: Term) -> Term:
     return forall(b.ACTUAL, b.OUTCOMES, formula) if b.ACTUAL in formula.free else formula
 
 
+def is_sure(statement: Term) -> bool:
+    """Whether a statement is about every outcome."""
+    return statement.op == "forall" and statement.args[0].sort.inner == OUTCOME
+
+
+def at_actual(statement: Term) -> Term:
+    """The reverse of `surely`."""
+    return at(statement.args[0], b.ACTUAL) if is_sure(statement) else statement
+
+
 def lam(variable: Term, domain: Term, body: Term, *, keep_name: bool = False) -> Term:
     """The function on `domain` that sends `variable` to `body`. The name is only for printing."""
     can_vary = variable.op == "var" and not variable.args
