@@ -9,6 +9,7 @@ from random_models import VARIABLES, Draw, RandomDraw, bound_over, close, value
 
 from symverify.kernel.normal import normalised
 from symverify.terms import build as b
+from symverify.terms.binding import at
 from symverify.terms.core import INTEGER, REAL, SortError, TooLarge
 from symverify.theory import AXIOMS
 
@@ -255,3 +256,16 @@ def test_normal_form_orders_bound_variables_of_different_sorts():
         return b.make("sum", bound_over(indices, lambda k: both_orders(x, k), "k"))
 
     assert compare_with_normal_form(b.make("inf", bound_over(b.interval(b.ONE, b.TWO), body)))
+
+
+def test_hoeffding_fails_for_one_coin_counted_each_time():
+    """Every premise but independence holds, and the bound does not."""
+    draw = RandomDraw(Random(0))
+    coins = draw.coin_family()
+    first = at(coins, draw.steps.args[0])
+    repeated = bound_over(b.integers(b.ONE, b.num(40)), lambda _: first, "k")
+    law = AXIOMS["hoeffding"].statement(repeated, repeated, b.ZERO, b.ONE, b.num(8))
+    premises, bound = law.args
+    failing = [part for part in b.conjuncts(premises) if not value(part)]
+    assert [part.args[0].args[1].op for part in failing] == ["independent"]
+    assert not value(bound)
